@@ -27,6 +27,8 @@ Host::Host(const Config& config) {
   };
   // DPC++ would prefer a device on one of its other back ends.
   if (std::getenv("ONEAPI_DEVICE_SELECTOR") == nullptr) environment_["ONEAPI_DEVICE_SELECTOR"] = "opencl:*";
+  // Its default list allows only Intel's OpenCL devices.
+  if (std::getenv("SYCL_DEVICE_ALLOWLIST") == nullptr) environment_["SYCL_DEVICE_ALLOWLIST"] = "";
   for (const device::Setting& setting : device::settings()) {
     const std::string value = setting.format(config);
     environment_[setting.variable] = value.empty() ? std::nullopt : std::optional(value);

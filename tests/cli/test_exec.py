@@ -111,3 +111,11 @@ def test_a_profile_may_have_no_images():
 program.k(queue, (1,), None, out)
 assert not context.devices[0].image_support and "image" not in context.devices[0].extensions
 assert not cl.get_supported_image_formats(context, cl.mem_flags.READ_ONLY, cl.mem_object_type.IMAGE2D)"""))
+
+
+@pytest.mark.parametrize("name, default", [
+    ("ONEAPI_DEVICE_SELECTOR", "opencl:*"), ("SYCL_DEVICE_ALLOWLIST", "")])
+def test_sycl_variables_are_set_unless_the_user_has(name, default, monkeypatch):
+    monkeypatch.delenv(name, raising=False)
+    assert lockstep("exec", "--", "printenv", name).stdout == default + "\n"
+    assert lockstep("exec", "--", "printenv", name, env={name: "mine"}).stdout == "mine\n"
