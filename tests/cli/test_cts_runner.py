@@ -13,7 +13,7 @@ test = sys.argv[1]
 if test == "--list":
     print("\\tpasses\\n\\tskips\\n\\tfails\\n\\tquits\\n\\thangs")
     sys.exit()
-print(os.environ["LOCKSTEP_ENGINE"], os.environ["LOCKSTEP_SUBGROUP_SIZE"])
+print(os.environ["LOCKSTEP_ENGINE"], os.environ["LOCKSTEP_SUBGROUP_SIZE"], *sys.argv[2:])
 if test == "hangs":
     time.sleep(600)
 if test != "quits":
@@ -41,6 +41,13 @@ def test_each_engine_and_size_is_counted():
     assert lines[::2] == [f"some, {engine}, size {size}: 1 pass, 0 fail, 1 skip"
                           for engine in ("interpreter", "jit") for size in (1, 64)]
     assert Path("logs/some-jit-64/passes.log").read_text() == "jit 64\n"
+
+
+def test_a_suite_gets_its_own_options():
+    output = run_cts("some:passes -a 'b c'", "some:passes", "--quick", "--engines=jit", status=0).stdout
+    assert output.startswith("some --wimpy -a 'b c', jit, size 32: 1 pass")
+    assert Path("logs/some---wimpy--a-b c-jit-32/passes.log").read_text() == "jit 32 --wimpy -a b c\n"
+    assert Path("logs/some---wimpy-jit-32/passes.log").read_text() == "jit 32 --wimpy\n"
 
 
 def test_a_test_with_no_verdict_fails():

@@ -6,6 +6,7 @@ import collections
 import itertools
 import json
 import os
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -24,11 +25,16 @@ class Suite(NamedTuple):
     name: str
     program: Path
     tests: list[str]
+    options: list[str]
 
 
 def find_suite(folder: Path, request: str, environment: dict[str, str]) -> Suite:
-    """The request is SUITE or SUITE:TEST,TEST."""
-    name, _, chosen = request.partition(":")
+    """The request is SUITE or SUITE:TEST,TEST, and then any options for the suite's program."""
+    try:
+        selection, *options = shlex.split(request)
+    except ValueError as error:
+        raise UsageError(f"'{request}' is not a suite with its options") from error
+    name, _, chosen = selection.partition(":")
     programs = {path.name.removeprefix("test_"): path.resolve() for path in folder.rglob("test_*")
                 if path.is_file() and os.access(path, os.X_OK)}
     if name not in programs:
@@ -40,17 +46,17 @@ def find_suite(folder: Path, request: str, environment: dict[str, str]) -> Suite
     tests = chosen.split(",") if chosen else listed
     if unknown := set(tests) - set(listed):
         raise UsageError(f"{name} has no test {', '.join(sorted(unknown))}; it has: {', '.join(listed)}")
-    return Suite(name, programs[name], tests)
+    return Suite(name, programs[name], tests, options)
 
 
-def run_test(program: Path, test: str, environment: dict[str, str], log: Path, timeout: float) -> str:
+def run_test(suite: Suite, test: str, environment: dict[str, str], log: Path, timeout: float) -> str:
     """Each test has a process of its own, so that a crash or a hang fails only that one."""
     with tempfile.TemporaryDirectory() as scratch, log.open("w") as output:
         verdicts = Path(scratch) / "results.json"
         try:
             process = subprocess.run(
-                [program, test], cwd=program.parent, stdout=output, stderr=output, timeout=timeout,
-                env=environment | {"CL_CONFORMANCE_RESULTS_FILENAME": str(verdicts)})
+                [suite.program, test, *suite.options], cwd=suite.program.parent, stdout=output, stderr=output,
+                timeout=timeout, env=environment | {"CL_CONFORMANCE_RESULTS_FILENAME": str(verdicts)})
         except subprocess.TimeoutExpired:
             print(f"Stopped after {timeout:g} seconds.", file=output)
             return "fail"
@@ -62,8 +68,7 @@ def run_test(program: Path, test: str, environment: dict[str, str], log: Path, t
 def run_suite(suite: Suite, environment: dict[str, str], logs: Path, timeout: float, label: str) -> bool:
     """Prints a line of counts, and one for each test that did not pass. Returns whether none failed."""
     logs.mkdir(parents=True, exist_ok=True)
-    results = {test: run_test(suite.program, test, environment, logs / f"{test}.log", timeout)
-               for test in suite.tests}
+    results = {test: run_test(suite, test, environment, logs / f"{test}.log", timeout) for test in suite.tests}
     counts = collections.Counter(results.values())
     print(f"{label}: " + ", ".join(f"{counts[result]} {result}" for result in RESULTS), flush=True)
     for test, result in results.items():
@@ -76,7 +81,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__,
                                      formatter_class=argparse.ArgumentDefaultsHelpFormatter)
     parser.add_argument("folder", type=Path, help="where the test_SUITE programs are, at any depth")
-    parser.add_argument("suites", nargs="+", metavar="SUITE[:TEST,...]")
+    parser.add_argument("suites", nargs="+", metavar="'SUITE[:TEST,...] [OPTION...]'",
+                        help="a suite, with any options of its own in the same word")
+    parser.add_argument("--quick", action="store_true", help="run every suite in the CTS's wimpy mode")
     parser.add_argument("--driver", type=Path, default=DEFAULT_DRIVER, help="Lockstep's ICD library")
     parser.add_argument("--engines", default="interpreter,jit", help="separated by commas")
     parser.add_argument("--sizes", default="32", help="subgroup sizes, separated by commas")
@@ -91,12 +98,16 @@ def main() -> int:
         raise UsageError(f"there is no driver at {arguments.driver}: build it, or name it with --driver")
     environment = os.environ | {"OCL_ICD_VENDORS": str(arguments.driver.resolve())}
     suites = [find_suite(arguments.folder, request, environment) for request in arguments.suites]
+    if arguments.quick:
+        suites = [suite._replace(options=["--wimpy", *suite.options]) for suite in suites]
     passed = True
     for suite, engine, size in itertools.product(suites, arguments.engines.split(","),
                                                  arguments.sizes.split(",")):
         settings = {"LOCKSTEP_ENGINE": engine, "LOCKSTEP_SUBGROUP_SIZE": size}
-        passed &= run_suite(suite, environment | settings, arguments.logs / f"{suite.name}-{engine}-{size}",
-                            arguments.timeout, f"{suite.name}, {engine}, size {size}")
+        title = [suite.name, *suite.options]
+        logs = arguments.logs / "-".join([*title, engine, size]).replace("/", "_")
+        passed &= run_suite(suite, environment | settings, logs, arguments.timeout,
+                            f"{shlex.join(title)}, {engine}, size {size}")
     return 0 if passed else 1
 
 
