@@ -16,6 +16,8 @@ namespace {
 struct Row {
   std::string_view name;
   bool Description::* needs = nullptr;
+  bool Description::* also_needs = nullptr;
+  unsigned major_version = 0;  ///< If it differs from that of the other rows.
 };
 
 constexpr Row kExtensions[] = {
@@ -23,7 +25,12 @@ constexpr Row kExtensions[] = {
     {"cl_khr_il_program"},
     {"cl_khr_extended_versioning"},
     {"cl_khr_create_command_queue"},
+    {"cl_khr_spirv_linkonce_odr"},
+    {"cl_khr_spirv_no_integer_wrap_decoration"},
+    {"cl_khr_expect_assume"},
     {"cl_khr_byte_addressable_store"},
+    {"cl_khr_extended_bit_ops"},
+    {.name = "cl_khr_integer_dot_product", .major_version = 2},
     {"cl_khr_fp16", &Description::fp16},
     {"cl_khr_fp64", &Description::fp64},
     {"cl_khr_global_int32_base_atomics"},
@@ -32,6 +39,7 @@ constexpr Row kExtensions[] = {
     {"cl_khr_local_int32_extended_atomics"},
     {"cl_khr_int64_base_atomics", &Description::atomic64},
     {"cl_khr_int64_extended_atomics", &Description::atomic64},
+    {"cl_ext_float_atomics"},
     {"cl_khr_3d_image_writes", &Description::images},
     {"cl_khr_depth_images", &Description::images},
     {"cl_khr_image2d_from_buffer", &Description::images},
@@ -59,6 +67,16 @@ constexpr Row kLanguageFeatures[] = {
     {"__opencl_c_atomic_order_seq_cst"},
     {"__opencl_c_atomic_scope_device"},
     {"__opencl_c_atomic_scope_all_devices"},
+    {"__opencl_c_ext_fp32_global_atomic_add"},
+    {"__opencl_c_ext_fp32_global_atomic_min_max"},
+    {"__opencl_c_ext_fp32_local_atomic_add"},
+    {"__opencl_c_ext_fp32_local_atomic_min_max"},
+    {"__opencl_c_ext_fp64_global_atomic_add", &Description::fp64, &Description::atomic64},
+    {"__opencl_c_ext_fp64_global_atomic_min_max", &Description::fp64, &Description::atomic64},
+    {"__opencl_c_ext_fp64_local_atomic_add", &Description::fp64, &Description::atomic64},
+    {"__opencl_c_ext_fp64_local_atomic_min_max", &Description::fp64, &Description::atomic64},
+    {"__opencl_c_integer_dot_product_input_4x8bit"},
+    {"__opencl_c_integer_dot_product_input_4x8bit_packed"},
     {"__opencl_c_generic_address_space"},
     {"__opencl_c_images", &Description::images},
     {"__opencl_c_3d_image_writes", &Description::images},
@@ -70,10 +88,12 @@ constexpr Row kLanguageFeatures[] = {
 };
 
 std::vector<Capability> available(std::span<const Row> rows, const Description& device,
-                                  std::array<unsigned, 3> version) {
+                                  unsigned major_version) {
+  const auto has = [&](bool Description::* feature) { return !feature || device.*feature; };
   std::vector<Capability> capabilities;
   for (const Row& row : rows) {
-    if (!row.needs || device.*row.needs) capabilities.push_back({row.name, version});
+    if (has(row.needs) && has(row.also_needs))
+      capabilities.push_back({row.name, {row.major_version ? row.major_version : major_version, 0, 0}});
   }
   return capabilities;
 }
@@ -82,10 +102,10 @@ uint64_t physical_memory() { return static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES
 
 }  // namespace
 
-std::vector<Capability> Description::extensions() const { return available(kExtensions, *this, {1, 0, 0}); }
+std::vector<Capability> Description::extensions() const { return available(kExtensions, *this, 1); }
 
 std::vector<Capability> Description::language_features() const {
-  return available(kLanguageFeatures, *this, {3, 0, 0});
+  return available(kLanguageFeatures, *this, 3);
 }
 
 void Description::check_subgroup_size(unsigned size, std::string_view asker) const {

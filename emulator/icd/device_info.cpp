@@ -22,6 +22,13 @@ constexpr cl_device_atomic_capabilities kAtomics =
     CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL | CL_DEVICE_ATOMIC_ORDER_SEQ_CST |
     CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP | CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
 
+// cl_ext_float_atomics is newer than Debian 12's headers.
+constexpr cl_device_info kSingleAtomicsQuery = 0x4231;
+constexpr cl_device_info kDoubleAtomicsQuery = 0x4232;
+constexpr cl_device_info kHalfAtomicsQuery = 0x4233;
+constexpr cl_bitfield kGlobalFloatAtomics = 0b111;  // Load and store, add, min and max.
+constexpr cl_bitfield kFloatAtomics = kGlobalFloatAtomics | kGlobalFloatAtomics << 16;  // And the local ones.
+
 constexpr cl_device_unified_shared_memory_capabilities_intel kUsmAccess =
     CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL | CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL |
     CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL |
@@ -148,6 +155,12 @@ Answer device_info(const Device& device, cl_device_info name) {
     case CL_DEVICE_SINGLE_FP_CONFIG:
       return value<cl_device_fp_config>(kFloats | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
     case CL_DEVICE_DOUBLE_FP_CONFIG: return value<cl_device_fp_config>(facts.fp64 ? kFloats : 0);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+      return value<cl_bitfield>(CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR |
+                                CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+      return value<cl_device_integer_dot_product_acceleration_properties_khr>({});  // No faster than by hand.
 
     // Memory
     case CL_DEVICE_ADDRESS_BITS: return value<cl_uint>(64);
@@ -177,6 +190,9 @@ Answer device_info(const Device& device, cl_device_info name) {
     case CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: return value<cl_device_atomic_capabilities>(kAtomics);
     case CL_DEVICE_ATOMIC_FENCE_CAPABILITIES:
       return value<cl_device_atomic_capabilities>(kAtomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+    case kSingleAtomicsQuery: return value<cl_bitfield>(kFloatAtomics);
+    case kDoubleAtomicsQuery: return value<cl_bitfield>(facts.fp64 && facts.atomic64 ? kFloatAtomics : 0);
+    case kHalfAtomicsQuery: return value<cl_bitfield>(0);
     case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
     case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT:

@@ -31,6 +31,20 @@ const std::map<std::string, const char*> kProbes = {
     {"cl_khr_local_int32_extended_atomics", "atom_or(l, i); SYNC; ok = *l == 63;"},
     {"cl_khr_int64_base_atomics", "atom_add((global long*)g, 1L << 32); SYNC; ok = g[1] == 64;"},
     {"cl_khr_int64_extended_atomics", "atom_max((global long*)g, (long)i << 32); SYNC; ok = g[1] == 63;"},
+    {"cl_ext_float_atomics", "ok = UPDATED(global, float, g, sub) == -1008;"},
+    {"__opencl_c_ext_fp32_global_atomic_add", "ok = UPDATED(global, float, g, add) == 1008;"},
+    {"__opencl_c_ext_fp32_global_atomic_min_max", "ok = UPDATED(global, float, g, max) == 31.5f;"},
+    {"__opencl_c_ext_fp32_local_atomic_add", "ok = UPDATED(local, float, l, add) == 1008;"},
+    {"__opencl_c_ext_fp32_local_atomic_min_max", "ok = UPDATED(local, float, l, max) == 31.5f;"},
+    {"__opencl_c_ext_fp64_global_atomic_add", "ok = UPDATED(global, double, g, add) == 1008;"},
+    {"__opencl_c_ext_fp64_global_atomic_min_max", "ok = UPDATED(global, double, g, max) == 31.5f;"},
+    {"__opencl_c_ext_fp64_local_atomic_add", "ok = UPDATED(local, double, l, add) == 1008;"},
+    {"__opencl_c_ext_fp64_local_atomic_min_max", "ok = UPDATED(local, double, l, max) == 31.5f;"},
+    {"cl_khr_extended_bit_ops", "ok = bitfield_extract_unsigned(bit_reverse(i), 31, 1) == i % 2;"},
+    {"cl_khr_integer_dot_product", "ok = dot_acc_sat((char4)i, (char4)1, INT_MAX - 1) == INT_MAX - !i;"},
+    {"__opencl_c_integer_dot_product_input_4x8bit", "ok = dot((uchar4)200, (char4)-i) == -800 * i;"},
+    {"__opencl_c_integer_dot_product_input_4x8bit_packed", "ok = dot_4x8packed_us_int(i, 0xFF) == -i;"},
+    {"cl_khr_expect_assume", "__builtin_assume(i < 64); ok = __builtin_expect(i, 3) == get_local_id(0);"},
     {"__opencl_c_atomic_order_acq_rel", "ok = COUNTS(memory_order_acq_rel, memory_scope_work_group);"},
     {"__opencl_c_atomic_order_seq_cst", "ok = COUNTS(memory_order_seq_cst, memory_scope_work_group);"},
     {"__opencl_c_atomic_scope_device", "ok = COUNTS(memory_order_relaxed, memory_scope_device);"},
@@ -66,6 +80,8 @@ const std::map<std::string, const char*> kProbes = {
 /// These need more than a kernel's body, and have tests of their own.
 const std::set<std::string> kHostExtensions = {"cl_khr_icd",
                                                "cl_khr_il_program",
+                                               "cl_khr_spirv_linkonce_odr",
+                                               "cl_khr_spirv_no_integer_wrap_decoration",
                                                "cl_khr_extended_versioning",
                                                "cl_khr_create_command_queue",
                                                "cl_intel_required_subgroup_size",
@@ -83,8 +99,10 @@ constexpr const char* kProbeKernel = R"(
     #define SYNC barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
     #define COUNTS(order, scope) \
         (atomic_fetch_add_explicit((global atomic_int*)g, 1, order, scope), SYNC, *g == 64)
+    #define UPDATED(space, type, p, how) \
+        (atomic_fetch_##how((space atomic_##type*)p, (type)i / 2), SYNC, *(space type*)p)
     kernel void k(global int* out, global int* g) {{
-      local int l[64];
+      local int l[64] __attribute__((aligned(8)));
       int i = get_local_id(0), lane = get_sub_group_local_id(), ok;
       l[i] = 0;
       SYNC;
@@ -140,6 +158,18 @@ TEST_CASE_METHOD(Session, "every extension and feature that is advertised works"
         launch(bind(build(fmt::format(kProbeKernel, name, kProbes.at(name))), out, scratch), 64, 64));
     CHECK(read(out) == Ints(64, 1));
   }
+}
+
+TEST_CASE_METHOD(Session, "the device says which float atomics and dot products it has", "[kernels]") {
+  const auto bits = [&](cl_device_info name) {
+    cl_bitfield answer = ~0;
+    devices[0].getInfo(name, &answer);
+    return answer;
+  };
+  CHECK(bits(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR) == 3);
+  CHECK(bits(0x4231) == 0x70007);  // CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, then double and half.
+  CHECK(bits(0x4232) == 0x70007);
+  CHECK(bits(0x4233) == 0);
 }
 
 TEST_CASE_METHOD(Session, "the last work-group may be smaller from OpenCL C 2.0 on", "[kernels]") {

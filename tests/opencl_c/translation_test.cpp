@@ -53,11 +53,10 @@ TEST_CASE("forms that SPIR-V lacks are rewritten") {
 }
 
 TEST_CASE("packed dot products take each operand's sign from their name") {
-  CompileRequest request = request_for(R"(kernel void k(global int* p) {
+  const CompileRequest request = request_for(R"(kernel void k(global int* p) {
       const uint a = 0x01FF, b = 0x02FE;
       vstore4((int4)(dot_4x8packed_uu_uint(a, b), dot_4x8packed_ss_int(a, b), dot_4x8packed_us_int(a, b),
                      dot_acc_sat_4x8packed_su_int(a, b, 1)), 0, p); })");
-  request.extensions = {"cl_khr_integer_dot_product", "__opencl_c_integer_dot_product_input_4x8bit_packed"};
   CHECK(run(request, Ints(4)).data == Ints{255 * 254 + 2, 4, -508, -251});
 }
 
