@@ -6,13 +6,15 @@
 #include <cstring>
 
 #include "emulator/device/error.hpp"
+#include "emulator/device/pattern.hpp"
 
 namespace lockstep::device {
 namespace {
 
 /// A thread must get this many bytes to be worth waking.
 constexpr size_t kBytesPerThread = 1 << 20;
-constexpr size_t kFillBlock = 16 << 10;
+/// About what a last-level cache can keep for whoever reads the bytes next.
+constexpr size_t kLargestCachedFill = 24 << 20;
 
 /// Calls `work(first, count)` on parts that together make `units`. Each thread gets one part, since memcpy
 /// and memset switch to streaming stores only for large sizes.
@@ -56,21 +58,10 @@ void copy_bytes(Workers& workers, void* target, const void* source, size_t size)
 }
 
 void fill_bytes(Workers& workers, void* target, std::span<const std::byte> pattern, size_t size) {
-  const bool one_byte = std::ranges::count(pattern, pattern[0]) == std::ssize(pattern);
+  const Pattern repeated(pattern);
   spread(workers, size / pattern.size(), pattern.size(), [&](size_t first, size_t count) {
-    std::byte* const start = static_cast<std::byte*>(target) + first * pattern.size();
-    const size_t length = count * pattern.size();
-    if (one_byte || length == 0) {
-      std::fill_n(start, length, pattern[0]);
-      return;
-    }
-    // What is filled doubles until it is a block, which then stays in the cache as the source of the rest.
-    std::ranges::copy(pattern, start);
-    for (size_t filled = pattern.size(); filled < length;) {
-      const size_t step = std::min({filled, kFillBlock, length - filled});
-      std::memcpy(start + filled, start, step);
-      filled += step;
-    }
+    const std::span part(static_cast<std::byte*>(target) + first * pattern.size(), count * pattern.size());
+    size > kLargestCachedFill ? repeated.write_around_caches(part) : repeated.write(part);
   });
 }
 
@@ -116,8 +107,10 @@ void fill_box(Workers& workers, const PlacedBox& target, std::span<const std::by
   const size_t row_size = target.box.row_size();
   const size_t size = target.box.row_count() * row_size;
   if (target.box.extent() == size) return fill_bytes(workers, target.start, pattern, size);
-  for (size_t row = 0; row < target.box.row_count(); ++row)
-    fill_bytes(workers, target.row(row), pattern, row_size);
+  const Pattern repeated(pattern);
+  spread(workers, target.box.row_count(), row_size, [&](size_t first, size_t count) {
+    for (size_t row = first; row < first + count; ++row) repeated.write({target.row(row), row_size});
+  });
 }
 
 }  // namespace lockstep::device

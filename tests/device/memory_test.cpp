@@ -6,6 +6,7 @@
 #include "emulator/device/allocations.hpp"
 #include "emulator/device/buffer.hpp"
 #include "emulator/device/error.hpp"
+#include "emulator/device/pattern.hpp"
 #include "emulator/device/transfer.hpp"
 
 using namespace lockstep::device;
@@ -79,6 +80,24 @@ TEST_CASE("copies and fills reach every byte and no other, on one thread or seve
     CHECK(std::equal(target.begin() + period, target.end() - 1, target.begin()));
   }
   CHECK(target.back() == 99);
+}
+
+TEST_CASE("a pattern is repeated from any address and for any length") {
+  const auto write = GENERATE(&Pattern::write, &Pattern::write_around_caches);
+  std::mt19937 random(Catch::rngSeed());
+  for (int round = 0; round < 300; ++round) {
+    // Few distinct values, so that some patterns are repeats of shorter ones.
+    std::vector<std::byte> pattern(size_t{1} << random() % 8);
+    std::ranges::generate(pattern, [&] { return static_cast<std::byte>(1 + random() % 2); });
+    const size_t start = random() % 200;
+    const size_t size = random() % (1 << random() % 14) / pattern.size() * pattern.size();
+    std::vector<std::byte> actual(start + size + 200);
+    std::vector<std::byte> expected = actual;
+    for (size_t index = 0; index < size; ++index) expected[start + index] = pattern[index % pattern.size()];
+    (Pattern(pattern).*write)(std::span(actual).subspan(start, size));
+    CAPTURE(pattern.size(), start, size);
+    REQUIRE((actual == expected));
+  }
 }
 
 TEST_CASE("two boxes overlap exactly if they share a byte") {
