@@ -296,7 +296,11 @@ class FunctionEmitter {
       const bool is_vector = callee->getArg(arguments.size())->getType()->isVectorTy();
       arguments.push_back(is_vector ? wave_.vector(operand) : wave_.scalar(operand));
     }
-    calls_[value] = ir_.CreateCall(callee, arguments);
+    llvm::CallInst* call = ir_.CreateCall(callee, arguments);
+    // Mostly a built-in function's slow path. Then registers are saved around it, and not all through the
+    // loop.
+    if (callee->getName().starts_with("call.lockstep_")) call->addFnAttr(llvm::Attribute::Cold);
+    calls_[value] = call;
   }
 
   llvm::Value* emit_host(isa::Value value) {

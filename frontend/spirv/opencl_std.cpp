@@ -47,6 +47,7 @@ Value fused_multiply_add(Emitter& e, const Values& x) {
 
 template <bool is_of_root>
 Value reciprocal(Emitter& e, const Values& x) {
+  if (is_of_root && e.type_of(x[0]) == F64) return e.call_library("rsqrt_f64", x, {F64})[0];
   const Value wide = e.from_half(x[0]);
   const Value one = e.emit(Op::SToF, e.type_of(wide), {e.i32(1)});
   return e.to_half_if(e.type_of(x[0]), e.binary(Op::FDiv, one, is_of_root ? e.unary(Op::Sqrt, wide) : wide));

@@ -46,6 +46,19 @@ TEST_CASE("every standard option is accepted") {
   CHECK(value_of("__OPENCL_C_VERSION__", "-cl-std=CL3.0") == 300);
 }
 
+TEST_CASE("relaxed maths takes its short cuts in float, and only when asked") {
+  const std::string option = GENERATE("-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations");
+  const std::string is_native =
+      "all(sin((float2)1e6f) == native_sin(1e6f)) + (cos(1e6f) == native_cos(1e6f))";
+  CHECK(value_of(is_native, "") == 0);
+  CHECK(value_of(is_native, option) == 2);
+  const std::string quotient = "(*p + 41.0f) / 41";
+  CHECK(value_of(quotient, "") == 1);
+  CHECK(value_of("1e6f * " + quotient, option) == Approx(1e6).margin(1));
+  CHECK(value_of("(*p + 49.0) / 49", option) == 1);
+  CHECK(value_of("sin(2)", option, "__attribute__((overloadable)) float sin(int x) { return x; }") == 2);
+}
+
 TEST_CASE("options are split as a user would expect") {
   CHECK(value_of("A + B + C", " -DA\t-D B=20\n-D\"C=100 + 200\" ") == 321);
   CHECK(value_of("F(2) + C", "-D'F(x)=x * 3' -DC='a'") == 6 + 'a');

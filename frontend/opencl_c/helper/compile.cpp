@@ -58,6 +58,7 @@ CompileResult compile(const CompileRequest& request, LineInformation lines) {
     result.status = CompileStatus::CompileError;
     if (llvm::Module* module = run_clang(request, options, lines, result.log)) {
       rewrite(*module);
+      if (options.relaxes_maths) relax_maths(*module);
       result.spirv = translate(*module);
       result.status = CompileStatus::Success;
     }

@@ -88,6 +88,7 @@ BuildOptions parse_build_options(std::string_view text) {
   for (auto word = words.begin(); word != words.end(); ++word) {
     if (const auto flag = kFlags.find(*word); flag != kFlags.end()) {
       arguments.insert(arguments.end(), flag->second.begin(), flag->second.end());
+      options.relaxes_maths |= *word == "-cl-fast-relaxed-math" || *word == "-cl-unsafe-math-optimizations";
     } else if (*word == "-g") {
       options.debug = true;
     } else if (word->starts_with(kLanguageOption)) {

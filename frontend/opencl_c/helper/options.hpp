@@ -9,6 +9,7 @@ namespace lockstep::frontend {
 struct BuildOptions {
   unsigned language_version = 120;  ///< As __OPENCL_C_VERSION__.
   bool debug = false;
+  bool relaxes_maths = false;
   /// Safe to hand to clang: none loads code or writes a file.
   std::vector<std::string> clang_arguments;
 };

@@ -30,6 +30,9 @@ void legalize_globals(llvm::Module& module);
 /// Needs legalize_globals() to have set apart the program's own overloaded functions.
 void legalize_builtin_calls(llvm::Module& module);
 
+/// Takes the short cuts in float that -cl-unsafe-math-optimizations allows, where they are faster here.
+void relax_maths(llvm::Module& module);
+
 /// Of `long long` and of literals that end in LL, as in every OpenCL C compiler that is built on clang.
 inline constexpr unsigned kWideBits = 128;
 

@@ -46,6 +46,7 @@ typedef JOIN(REAL, 2) pair;
 #define PI ((real)M_PI)
 #define PI_ERROR BY_TYPE(-0x1.777a5cp-24, 0x1.1a62633145c07p-53)
 #define LOG2_E ((real)M_LOG2E)
+#define LOG2_E_ERROR BY_TYPE(0x1.4ae0cp-26, 0x1.777d0ffda0d24p-56)
 /// The high part is short enough for its product with any exponent to be exact.
 #define LN2_HI BY_TYPE(0x1.62e4p-1, 0x1.62e42fefa38p-1)
 #define LN2_LO BY_TYPE(0x1.7f7d1cp-20, 0x1.ef35793c7673p-45)

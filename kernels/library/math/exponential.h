@@ -29,10 +29,12 @@ real BUILTIN(exp2)(real x) {
 real BUILTIN(exp)(real x) {
   x = limit_to(x, EXP_LIMIT);
   const real rounded = fma(x, LOG2_E, EXPONENT_ROUNDER);
-  const real r =
-      fma(x, BY_TYPE(0x1.4ae0cp-26, 0x1.777d0ffda0d24p-56), fma(x, LOG2_E, EXPONENT_ROUNDER - rounded));
+  const real r = fma(x, LOG2_E_ERROR, fma(x, LOG2_E, EXPONENT_ROUNDER - rounded));
   return scale(fma(EXP2_POLYNOMIAL(r), r, 1), rounded);
 }
+
+/// e^r for |r| <= ln(2) / 2, to less than one ULP.
+static real exp_of_small(real r) { return fma(fma(EXPM1_POLYNOMIAL(r), r, 1), r, 1); }
 
 /// e^x 2^doublings, to less than one ULP.
 static real exp_of_pair(pair x, real doublings) {
@@ -41,7 +43,7 @@ static real exp_of_pair(pair x, real doublings) {
   const real rounded = fma(hi, LOG2_E, EXPONENT_ROUNDER + doublings);
   const real n = rounded - (EXPONENT_ROUNDER + doublings);
   const real r = fma(n, -LN2_HI, hi) + fma(n, -LN2_LO, lo);
-  return scale(fma(fma(EXPM1_POLYNOMIAL(r), r, 1), r, 1), rounded);
+  return scale(exp_of_small(r), rounded);
 }
 
 real BUILTIN(exp10)(real x) {

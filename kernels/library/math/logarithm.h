@@ -100,14 +100,30 @@ static pair twice_atanh(real s, real s_error) {
 }
 #endif
 
+/// f / (f + 2).
+static pair atanh_argument(real f) {
+  const real inverse = 1 / (f + 2);
+  const real s = f * inverse;
+  return PAIR(s, inverse * fma(-s, f, fma(-2, s, f)));
+}
+
 /// ln(x) for a positive finite x, with enough extra bits that exp() of any multiple is still accurate.
 static pair log_as_pair(real x) {
   const pair parts = split(x);
-  const real f = parts.x;
   const real e = parts.y;
-  const real inverse = 1 / (f + 2);
-  const real s = f * inverse;
-  const pair log_m = twice_atanh(s, inverse * fma(-s, f, fma(-2, s, f)));
+  const pair s = atanh_argument(parts.x);
+  const pair log_m = twice_atanh(s.hi, s.lo);
   const real total = fma(e, LN2_HI, log_m.hi);
   return PAIR(total, fma(e, LN2_LO, (fma(e, LN2_HI, -total) + log_m.hi) + log_m.lo));
+}
+
+/// log2(x) for a positive normal x, with about five extra bits. The low part is up to 1% of the sum.
+static pair log2_as_pair(real x) {
+  const pair parts = split_normal(x, ROUNDER + BIAS);
+  const real e = parts.y;
+  const pair s = atanh_argument(parts.x);
+  const real z = s.hi * s.hi;
+  const real small = fma(fma(LOG_POLYNOMIAL(z), z, 2 * LOG2_E_ERROR / LOG2_E), s.hi, s.lo + s.lo);
+  const real total = fma(s.hi, 2 * LOG2_E, e);
+  return PAIR(total, fma(small, LOG2_E, fma(s.hi, 2 * LOG2_E, e - total)));
 }

@@ -41,19 +41,35 @@ static real small_power(real x, int n) {
   return (n & 8) != 0 ? result * (x4 * x4) : result;
 }
 
+real BUILTIN(unusual_pow)(real x, real y) {
+  real result = with_limits(magnitude_power(x, y), x, y);
+  result = is_odd(y) ? copysign(result, x) : result;
+  result = is_positive_finite(-x) && !is_whole(y) ? NAN : result;
+  return x == 1 || (x == -1 && fabs(y) == INFINITY) ? 1 : result;
+}
+
+/// Beyond 2 to this power, a double needs a more precise logarithm.
+#define MODEST_EXPONENT BY_TYPE(INFINITY, 128)
+
+real BUILTIN(usual_pow)(real x, real y) {
+  const pair logarithm = log2_as_pair(x);
+  const real exponent = y * (logarithm.hi + logarithm.lo);
+  const real rounded = (BITS == 32 ? limit_to(exponent, EXP2_LIMIT) : exponent) + EXPONENT_ROUNDER;
+  const real r = fma(y, logarithm.lo, fma(y, logarithm.hi, EXPONENT_ROUNDER - rounded)) * (real)M_LN2;
+  real result = scale(exp_of_small(BITS == 32 ? limit_to(r, 1) : r), rounded);
+  if (!is_finite_from(x, SMALLEST_NORMAL) || !(fabs(exponent) < MODEST_EXPONENT)) {
+    result = 0;
+    if (as_word(x) != 0 || !(y > 0)) result = BUILTIN(unusual_pow)(x, y);
+  }
+  return result;
+}
+
 static real power(real x, real y) {
   if (y == 0.5f || y == rint(at_least(at_most(y, LARGEST_SMALL_EXPONENT), 0))) {
     const real root = x == -INFINITY ? INFINITY : fabs(sqrt(x));
     return y == 0.5f ? root : small_power(x, y);
   }
-  real result = magnitude_power(x, y);
-  if (!is_positive_finite(x) || !(fabs(y) < INFINITY)) {
-    result = with_limits(result, x, y);
-    result = is_odd(y) ? copysign(result, x) : result;
-    result = is_positive_finite(-x) && !is_whole(y) ? NAN : result;
-    result = x == 1 || (x == -1 && fabs(y) == INFINITY) ? 1 : result;
-  }
-  return result;
+  return BUILTIN(usual_pow)(x, y);
 }
 
 static real whole_power(real x, int n) {
@@ -69,12 +85,9 @@ real BUILTIN(pow)(real x, real y) { return power(x, y); }
 real BUILTIN(pown)(real x, int n) { return whole_power(x, n); }
 
 real BUILTIN(powr)(real x, real y) {
-  real result = magnitude_power(x, y);
-  if (!is_positive_finite(x) || !(fabs(y) < INFINITY)) {
-    const bool is_undefined = x < 0 || y == 0 || x == 1;
-    result = is_undefined ? NAN : with_limits(result, x, y);
-  }
-  return result;
+  const real result = BUILTIN(usual_pow)(fabs(x), y);
+  const bool is_undefined = x < 0 || (y == 0 && !is_positive_finite(x)) || (x == 1 && !(fabs(y) < INFINITY));
+  return is_undefined ? NAN : result;
 }
 
 real BUILTIN(rootn)(real x, int n) {
@@ -83,6 +96,17 @@ real BUILTIN(rootn)(real x, int n) {
   const real even_root = x < 0 || n == 0 ? NAN : magnitude;
   return (n & 1) != 0 ? copysign(magnitude, x) : even_root;
 }
+
+#if BITS == 64
+/// Hosts take the root of a float several times faster. One step of third order triples its bits.
+double BUILTIN(rsqrt)(double x) {
+  const double estimate = rsqrt((float)x);
+  const double e = fma(-x, estimate * estimate, 1);
+  double result = fma(estimate * e, fma(e, 0.375, 0.5), estimate);
+  if (!(fabs(e) < 0x1p-20)) result = 1 / sqrt(x);
+  return result;
+}
+#endif
 
 /// Takes an estimate of a^(-1/3) to four times as many bits, by the series of (1 - e)^(-1/3).
 static real refine_inverse_cbrt(real a, real r) {
