@@ -43,6 +43,24 @@ std::string symbol_name(const Module& module, Id id) {
   return name.empty() ? fmt::format("%{}", id) : name;
 }
 
+/// Our OpenCL C compiler lists the addresses that it could not put in initialisers, each after its place.
+void fill_in_late_addresses(std::vector<isa::Global>& globals) {
+  const auto table = std::ranges::find(globals, "__lockstep_late_addresses", &isa::Global::name);
+  if (table == globals.end()) return;
+  const std::vector<isa::Global::Relocation> entries = std::exchange(table->relocations, {});
+  for (size_t index = 0; index + 1 < entries.size(); index += 2) {
+    const isa::Global::Relocation& place = entries[index];
+    const isa::Global::Relocation& address = entries[index + 1];
+    isa::Global& owner = globals[place.target];
+    const auto offset = static_cast<uint64_t>(place.addend);
+    const bool has_data = owner.space == Space::Global || owner.space == Space::Constant;
+    if (!has_data || offset > owner.size || owner.size - offset < sizeof(uint64_t)) {
+      invalid("variable '{}' has no room for an address at byte {}", owner.name, place.addend);
+    }
+    owner.relocations.push_back({offset, address.target, address.addend});
+  }
+}
+
 }  // namespace
 
 Unit::Unit(const Module& module) : module(module), types(module) {
@@ -53,6 +71,7 @@ Unit::Unit(const Module& module) : module(module), types(module) {
   for (const Instruction& instruction : module.declarations) {
     if (instruction.op == OpVariable && instruction.size() > 1) initialize(instruction);
   }
+  fill_in_late_addresses(object.module.globals);
 }
 
 void Unit::declare(const Instruction& instruction) {

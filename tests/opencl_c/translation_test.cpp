@@ -128,6 +128,26 @@ TEST_CASE("long long may be stored, passed, switched on and printed") {
   CHECK(outcome.printed == "3 4");
 }
 
+TEST_CASE("initialisers may form cycles, and hold addresses as integers") {
+  const std::string options = GENERATE("-cl-std=CL2.0", "-cl-std=CL2.0 -g");
+  CHECK(run(request_for(R"(
+      struct Node { int value; struct Node* next; };
+      extern struct Node second;
+      struct Node first = {1, &second}, second = {2, &first}, ring[2] = {{3, ring + 1}, {4, ring}};
+      constant struct Fixed { constant struct Fixed* self; int value; } fixed = {&fixed, 8};
+      int numbers[3] = {5, 6, 7};
+      struct { char tag; ulong address; global int* pointer; } mixed = {1, (ulong)numbers + 8, numbers};
+      kernel void k(global int* p) {
+        static global ulong middle = (ulong)&numbers[1];
+        p[0] = 10 * first.next->value + first.next->next->value;
+        p[1] = 10 * ring[0].next->next->value + fixed.self->self->value;
+        p[2] = 100 * *mixed.pointer + 10 * *(global int*)middle + *(global int*)mixed.address;
+      })",
+                        options),
+            Ints(3))
+            .data == Ints{21, 38, 567});
+}
+
 TEST_CASE("goto may lead anywhere") {
   CHECK(run_body("goto second; first: *p *= 3; return; second: *p += 1; goto first;", {1}) == Ints{6});
   CHECK(run_body("int i = 0; goto inside; for (;; ++i) { *p += 10; inside: if (i == 2) break; }", {0}) ==

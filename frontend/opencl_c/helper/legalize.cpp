@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "frontend/opencl_c/helper/ir.hpp"
+#include "frontend/opencl_c/helper/late_addresses.hpp"
 #include "frontend/opencl_c/helper/rewrites.hpp"
 #include "isa/error.hpp"
 
@@ -199,6 +200,7 @@ void legalize_globals(llvm::Module& module) {
   }
   for (llvm::Function* function : overloads) set_apart(*function);
 
+  move_late_addresses(module);
   for (llvm::GlobalVariable& variable : llvm::make_early_inc_range(module.globals())) {
     escape_name(variable);
     if (!variable.hasInitializer()) continue;
