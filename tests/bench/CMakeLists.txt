@@ -1,17 +1,29 @@
 find_package(CLI11 REQUIRED)
 find_package(OpenCL REQUIRED)
+find_package(Threads REQUIRED)
 
 set(icd ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/liblockstep-icd.so)
+add_compile_definitions(CL_HPP_ENABLE_EXCEPTIONS CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-add_executable(lockstep-bench ${sources})
-target_link_libraries(lockstep-bench PRIVATE lockstep_process CLI11::CLI11 OpenCL::OpenCL fmt::fmt)
-target_compile_definitions(lockstep-bench PRIVATE
-  CL_HPP_ENABLE_EXCEPTIONS CL_HPP_MINIMUM_OPENCL_VERSION=120 CL_HPP_TARGET_OPENCL_VERSION=120
-  LOCKSTEP_BENCH_KERNELS="${PROJECT_SOURCE_DIR}/kernels/bench" LOCKSTEP_ICD="${icd}")
-# Option parsing is slow to optimise and gains nothing from it.
-set_source_files_properties(main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+file(GLOB reporting CONFIGURE_DEPENDS *.cpp parts/*.cpp)
+list(FILTER reporting EXCLUDE REGEX "/(machine|workload)\\.cpp$")
+file(GLOB measuring CONFIGURE_DEPENDS probes/*.cpp workloads/*.cpp)
+add_executable(lockstep-bench ${reporting} ${measuring} machine.cpp workload.cpp)
+target_link_libraries(lockstep-bench PRIVATE lockstep_process CLI11::CLI11 OpenCL::OpenCL Threads::Threads fmt::fmt)
+set_source_files_properties(probes/kernel.cpp PROPERTIES
+  COMPILE_DEFINITIONS LOCKSTEP_BENCH_KERNELS="${PROJECT_SOURCE_DIR}/kernels/bench")
+set_source_files_properties(main.cpp PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_ICD="${icd}")
+# Options and tables are slow to optimise and gain nothing from it. The machine's peaks need it in any build.
+set_source_files_properties(${reporting} PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(machine.cpp PROPERTIES COMPILE_OPTIONS "-O2;-ffp-contract=fast")
 add_dependencies(lockstep-bench lockstep_icd)
+
+find_package(CLBlast QUIET)
+if(CLBlast_FOUND)
+  add_executable(lockstep-bench-gemm gemm/main.cpp)
+  target_link_libraries(lockstep-bench-gemm PRIVATE clblast OpenCL::OpenCL fmt::fmt)
+  add_dependencies(lockstep-bench lockstep-bench-gemm)
+endif()
 
 foreach(engine interpreter jit)
   foreach(size 1 8 32 128)
@@ -19,3 +31,9 @@ foreach(engine interpreter jit)
       --platform Lockstep ${icd} LOCKSTEP_ENGINE=${engine} LOCKSTEP_SUBGROUP_SIZE=${size})
   endforeach()
 endforeach()
+
+add_test(NAME bench_report COMMAND lockstep-bench --platform One ${icd} --platform Two ${icd} --seconds 0
+  --measure large small starts subgroups threads --filter subgroup_sort --chart chart.svg)
+set_tests_properties(bench_report PROPERTIES
+  PASS_REGULAR_EXPRESSION "speed against Two.*chart.svg.*Two / One.*Starts.*128 / 32.*Speed-up"
+  FAIL_REGULAR_EXPRESSION " on (One|Two): ")

@@ -1,46 +1,38 @@
-// Runs each kernel on each OpenCL platform in a process of its own, so that one failure spoils one cell.
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
-#include <fstream>
-#include <sstream>
 
-#include "emulator/cli/process/process.hpp"
-#include "tests/bench/measure.hpp"
-#include "tests/bench/table.hpp"
+#include "tests/bench/machine.hpp"
+#include "tests/bench/parts/parts.hpp"
 
 namespace lockstep::bench {
 namespace {
 
-namespace fs = std::filesystem;
+const std::vector<std::pair<std::string, void (*)(Bench&)>> kParts = {
+    {"large", measure_large_kernels},
+    {"small", measure_small_kernels},
+    {"starts", measure_starts},
+    {"launches", measure_launches},
+    {"subgroups", measure_subgroup_sizes},
+    {"threads", measure_threads},
+    {"growth", measure_growth},
+    {"clpeak", measure_clpeak},
+    {"gemm", measure_gemm},
+};
 
 struct Options {
-  std::vector<std::vector<std::string>> platforms{{"Lockstep", LOCKSTEP_ICD}};
-  std::vector<std::string> filters;
-  Method method;
-  double timeout = 60;
+  std::vector<Names> platforms{{"Lockstep", LOCKSTEP_ICD}};
+  Names parts{"large"};
+  Names filters;
+  std::string chart;
+  double seconds = 0.25;
+  double timeout = 120;
+  bool all = false;
+  bool check = false;
   bool list = false;
 };
 
-struct Platform {
-  std::string name;
-  cli::Environment environment;
-};
-
-Platform parse_platform(const std::vector<std::string>& words) {
-  if (words.size() < 2) throw std::runtime_error("--platform takes NAME ICD [VARIABLE=VALUE...]");
-  if (!fs::exists(words[1])) throw std::runtime_error(fmt::format("'{}' does not exist", words[1]));
-  Platform platform{words[0], {{"OCL_ICD_VENDORS", fs::absolute(words[1])}}};
-  for (const std::string& assignment : std::span(words).subspan(2)) {
-    const size_t equals = assignment.find('=');
-    if (equals == std::string::npos)
-      throw std::runtime_error(fmt::format("'{}' is not of the form VARIABLE=VALUE", assignment));
-    platform.environment[assignment.substr(0, equals)] = assignment.substr(equals + 1);
-  }
-  return platform;
-}
-
-std::vector<Benchmark> select_benchmarks(const std::vector<std::string>& filters) {
+std::vector<Benchmark> select_benchmarks(const Names& filters) {
   std::vector<Benchmark> selected = all_benchmarks();
   if (filters.empty()) return selected;
   std::erase_if(selected, [&](const Benchmark& benchmark) {
@@ -51,103 +43,67 @@ std::vector<Benchmark> select_benchmarks(const std::vector<std::string>& filters
   return selected;
 }
 
-/// The child's side: the detail goes to its log, beside whatever the platform prints.
-void measure_into(const fs::path& result, const std::string& kernel, const Method& method) {
-  const auto benchmark = std::ranges::find(all_benchmarks(), kernel, &Benchmark::name);
-  if (benchmark == all_benchmarks().end()) throw std::runtime_error(fmt::format("no kernel '{}'", kernel));
-  const Measurement measurement = measure(*benchmark, method);
-  fmt::print("{}\n", measurement.detail);
-  std::ofstream(result) << measurement.build_ms << ' ' << measurement.run_ms << ' '
-                        << std::quoted(measurement.failure);
-}
-
-Measurement measure_in_child(const Benchmark& benchmark, const Platform& platform, const Options& options) {
-  const cli::TemporaryDirectory folder;
-  const fs::path result = folder.path() / "result", log = folder.path() / "log";
-  cli::Command command{{fs::read_symlink("/proc/self/exe"), "--child", result, benchmark.name, "--seconds",
-                        std::to_string(options.method.seconds)},
-                       platform.environment,
-                       log,
-                       std::chrono::duration<double>(options.timeout)};
-  if (options.method.scale == Scale::Small) command.arguments.emplace_back("--small");
-  if (options.method.check_only) command.arguments.emplace_back("--check");
-  const cli::Termination termination = cli::run_process(command);
-
-  Measurement measurement;
-  std::getline(std::ifstream(log), measurement.detail, '\0');
-  if (termination.kind == cli::Termination::Kind::TimedOut) {
-    measurement.failure = "timeout";
-  } else if (!termination.succeeded() || !(std::ifstream(result) >> measurement.build_ms >>
-                                           measurement.run_ms >> std::quoted(measurement.failure))) {
-    measurement.failure = "crashed";
-    measurement.detail += termination.describe() + "\n";
+int check(Bench& bench) {
+  const size_t runs = bench.kernels.size() * bench.platforms.size();
+  size_t right = 0;
+  for (const Benchmark& kernel : bench.kernels) {
+    for (const Platform& platform : bench.platforms)
+      right += bench.runner.probe(platform, {"first_result", kernel.name, "small"}).failure.empty() ? 1 : 0;
   }
-  return measurement;
+  fmt::print("{} of {} results are right\n", right, runs);
+  return right == runs ? 0 : 1;
 }
 
-void print_times(const std::vector<std::string>& names, const std::vector<Row>& rows) {
-  fmt::print("Run time in ms: the best run, from enqueue to finish. A ratio above 1 favours {}.\n\n",
-             names.front());
-  print_table(names, rows, &Measurement::run_ms);
-  fmt::print("\nBuild time in ms, in a new process, with what the first run took beyond the best.\n\n");
-  print_table(names, rows, &Measurement::build_ms);
-}
-
-/// Only the first platform's failures are ours to answer for, unless we are asked to check.
-int compare(const Options& options) {
-  std::vector<Platform> platforms;
-  std::vector<std::string> names;
-  names.reserve(options.platforms.size());
-  for (const auto& words : options.platforms)
-    names.push_back(platforms.emplace_back(parse_platform(words)).name);
-
-  std::vector<Row> rows;
-  int failures = 0;
-  for (const Benchmark& benchmark : select_benchmarks(options.filters)) {
-    Row& row = rows.emplace_back(Row{benchmark.name});
-    for (const Platform& platform : platforms) {
-      const Measurement& cell = row.cells.emplace_back(measure_in_child(benchmark, platform, options));
-      if (cell.failure.empty()) continue;
-      fmt::print(stderr, "{} on {}: {}\n{}", benchmark.name, platform.name, cell.failure, cell.detail);
-      if (options.method.check_only || &platform == &platforms.front()) ++failures;
-    }
+/// Only the first platform's failures are ours to answer for.
+int measure(Bench& bench, const Options& options) {
+  for (const auto& [name, part] : kParts) {
+    if (!options.all && std::ranges::count(options.parts, name) == 0) continue;
+    if (options.all) fmt::print(stderr, "Measuring: {}\n", name);
+    part(bench);
   }
-  const size_t runs = rows.size() * platforms.size();
-  if (options.method.check_only)
-    fmt::print("{} of {} results are right\n", runs - failures, runs);
-  else
-    print_times(names, rows);
-  return failures == 0 ? 0 : 1;
+  fmt::print("On {} that reach {:.0f} GFLOPS in float and {:.0f} in double.\n{}", describe_machine(),
+             peak_operations(Arithmetic::Float) / 1e9, peak_operations(Arithmetic::Double) / 1e9,
+             bench.report.markdown());
+  return bench.runner.failures(bench.subject()) == 0 ? 0 : 1;
 }
 
 int run(int argc, char** argv) {
   Options options;
-  std::pair<std::string, std::string> child;
-  bool small = false;
-  CLI::App app("Checks and times the benchmark kernels on OpenCL platforms, side by side.");
+  Names probe;
+  CLI::App app("Checks and times OpenCL platforms, side by side.");
   app.add_option("--platform", options.platforms,
                  "A column: its name, its ICD library or vendor file, and its environment. "
                  "Repeat for more; ratios are to the first. The default is this build of Lockstep")
       ->option_text("NAME ICD [VARIABLE=VALUE...]");
-  app.add_option("--filter", options.filters, "Only the kernels whose name contains one of these");
-  app.add_flag("--small", small, "Use the small problem sizes, which suit interpreters");
-  app.add_flag("--check", options.method.check_only, "Check one run at the small size and time nothing");
-  app.add_option("--seconds", options.method.seconds, "Time spent repeating each kernel")
+  app.add_option("--measure", options.parts, "The parts to run")
+      ->check(CLI::IsMember(kParts))
       ->capture_default_str();
+  app.add_flag("--all", options.all, "Run every part");
+  app.add_flag_callback("--small", [&] { options.parts = {"small"}; }, "The same as --measure small");
+  app.add_option("--filter", options.filters, "Only the kernels whose name contains one of these");
+  app.add_option("--chart", options.chart, "Draw the large kernels' ratios in this SVG file");
+  app.add_flag("--check", options.check, "Check one run at the small size and time nothing");
+  app.add_option("--seconds", options.seconds, "Time spent repeating each kernel")->capture_default_str();
   app.add_option("--timeout", options.timeout, "Seconds allowed for each cell")->capture_default_str();
   app.add_flag("--list", options.list, "List the kernels");
-  app.add_option("--child", child)->group("");
+  app.add_option("--probe", probe)->group("");
   CLI11_PARSE(app, argc, argv);
-  if (small || options.method.check_only) options.method.scale = Scale::Small;
 
-  if (!child.first.empty()) {
-    measure_into(child.first, child.second, options.method);
-  } else if (options.list) {
-    for (const Benchmark& benchmark : select_benchmarks(options.filters)) fmt::print("{}\n", benchmark.name);
-  } else {
-    return compare(options);
+  if (!probe.empty()) {
+    serve_probe(probe);
+    return 0;
   }
-  return 0;
+  Bench bench{.kernels = select_benchmarks(options.filters),
+              .is_filtered = !options.filters.empty(),
+              .seconds = std::to_string(options.seconds),
+              .chart = options.chart,
+              .runner = Runner(options.timeout)};
+  if (options.list) {
+    for (const Benchmark& kernel : bench.kernels) fmt::print("{}\n", kernel.name);
+    return 0;
+  }
+  for (const Names& words : options.platforms) bench.platforms.push_back(Platform::parse(words));
+  return options.check ? check(bench) : measure(bench, options);
 }
 
 }  // namespace

@@ -4,76 +4,97 @@
 
 #include <algorithm>
 #include <cmath>
-#include <optional>
 
 namespace lockstep::bench {
 namespace {
 
-using Column = std::vector<std::string>;
-using Series = std::vector<std::optional<double>>;
-
-/// Three significant digits, and never an exponent.
-std::string figure(double value) {
-  const int decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, 4);
-  return fmt::format("{:.{}f}", value, decimals);
+std::vector<double> present(const Series& series) {
+  std::vector<double> values;
+  for (const Figure& figure : series) {
+    if (figure) values.push_back(*figure);
+  }
+  return values;
 }
 
-std::string geometric_mean(const Series& series) {
-  double logarithms = 0;
-  size_t count = 0;
-  for (const auto& value : series) {
-    if (!value) continue;
-    logarithms += std::log(*value);
-    ++count;
-  }
+std::string describe_mean(const Series& series) {
+  const size_t count = present(series).size();
   if (count == 0) return "";
-  const std::string mean = fmt::format("**{}**", figure(std::exp(logarithms / count)));
+  const std::string mean = fmt::format("**{}**", to_text(geometric_mean(series)));
   return count == series.size() ? mean : fmt::format("{} ({} of {})", mean, count, series.size());
-}
-
-Column to_column(const std::string& heading, const Series& series) {
-  Column column{heading};
-  for (const auto& value : series) column.push_back(value ? figure(*value) : "");
-  column.push_back(geometric_mean(series));
-  return column;
-}
-
-/// The first column is aligned left and the others right.
-void print_markdown(const std::vector<Column>& columns) {
-  std::vector<std::string> lines(columns.front().size(), "|");
-  std::string rule = "|";
-  for (const Column& column : columns) {
-    const size_t width = std::ranges::max(column, {}, &std::string::size).size();
-    const bool left = &column == &columns.front();
-    for (size_t i = 0; i < lines.size(); ++i)
-      lines[i] +=
-          left ? fmt::format(" {:<{}} |", column[i], width) : fmt::format(" {:>{}} |", column[i], width);
-    rule += std::string(width + 1, '-') + (left ? "-|" : ":|");
-  }
-  lines.insert(lines.begin() + 1, rule);
-  for (const std::string& line : lines) fmt::print("{}\n", line);
 }
 
 }  // namespace
 
-void print_table(const std::vector<std::string>& platforms, const std::vector<Row>& rows,
-                 double Measurement::* time) {
-  std::vector<Column> columns{{"Kernel"}};
-  for (const Row& row : rows) columns.front().push_back(row.kernel);
-  columns.front().emplace_back("**Geometric mean**");
+Series pick(const Measurements& measurements, const std::string& figure) {
+  Series series;
+  for (const Measurement& measurement : measurements) series.push_back(measurement[figure]);
+  return series;
+}
 
-  for (size_t platform = 0; platform < platforms.size(); ++platform) {
-    Series times(rows.size()), ratios(rows.size());
-    for (size_t i = 0; i < rows.size(); ++i) {
-      const Measurement &cell = rows[i].cells[platform], &baseline = rows[i].cells.front();
-      if (cell.failure.empty()) times[i] = cell.*time;
-      if (cell.failure.empty() && baseline.failure.empty()) ratios[i] = cell.*time / baseline.*time;
-    }
-    Column& column = columns.emplace_back(to_column(platforms[platform], times));
-    for (size_t i = 0; i < rows.size(); ++i) column[i + 1] += rows[i].cells[platform].failure;
-    if (platform > 0) columns.push_back(to_column(platforms[platform] + " / " + platforms.front(), ratios));
+Series ratios(const Series& numerators, const Series& denominators) {
+  Series series(numerators.size());
+  std::ranges::transform(numerators, denominators, series.begin(), ratio);
+  return series;
+}
+
+Figure geometric_mean(const Series& series) {
+  const std::vector<double> values = present(series);
+  double logarithms = 0;
+  for (const double value : values) logarithms += std::log(value);
+  return values.empty() ? Figure() : std::exp(logarithms / values.size());
+}
+
+Figure least(const Series& series) {
+  const std::vector<double> values = present(series);
+  return values.empty() ? Figure() : std::ranges::min(values);
+}
+
+Figure greatest(const Series& series) { return series.empty() ? Figure() : std::ranges::max(series); }
+
+std::string to_text(Figure figure) {
+  if (!figure) return "";
+  const int magnitude = *figure > 0 ? static_cast<int>(std::floor(std::log10(*figure))) : 2;
+  return fmt::format("{:.{}f}", *figure, std::clamp(2 - magnitude, 0, 4));
+}
+
+Table::Table(const std::string& heading, const std::vector<std::string>& rows, Summary summary)
+    : summary_(summary) {
+  add_text(heading, rows);
+  if (summary == Summary::GeometricMean) columns_.back().cells.back() = "**Geometric mean**";
+}
+
+void Table::add_text(const std::string& heading, const std::vector<std::string>& cells) {
+  Column& column = columns_.emplace_back(Column{{heading}, true});
+  column.cells.insert(column.cells.end(), cells.begin(), cells.end());
+  if (summary_ == Summary::GeometricMean) column.cells.emplace_back();
+}
+
+void Table::add(const std::string& heading, const Series& series) {
+  Column& column = columns_.emplace_back(Column{{heading}, false});
+  for (const Figure& figure : series) column.cells.push_back(to_text(figure));
+  if (summary_ == Summary::GeometricMean) column.cells.push_back(describe_mean(series));
+}
+
+void Table::add(const std::string& heading, const Measurements& measurements, const std::string& figure) {
+  add(heading, pick(measurements, figure));
+  for (size_t row = 0; row < measurements.size(); ++row)
+    columns_.back().cells[row + 1] += measurements[row].failure;
+}
+
+std::string Table::markdown() const {
+  std::vector<std::string> lines(columns_.front().cells.size(), "|");
+  std::string rule = "|";
+  for (const auto& [cells, is_text] : columns_) {
+    const size_t width = std::ranges::max(cells, {}, &std::string::size).size();
+    for (size_t i = 0; i < lines.size(); ++i)
+      lines[i] +=
+          is_text ? fmt::format(" {:<{}} |", cells[i], width) : fmt::format(" {:>{}} |", cells[i], width);
+    rule += std::string(width + 1, '-') + (is_text ? "-|" : ":|");
   }
-  print_markdown(columns);
+  lines.insert(lines.begin() + 1, rule);
+  std::string text;
+  for (const std::string& line : lines) text += line + "\n";
+  return text;
 }
 
 }  // namespace lockstep::bench

@@ -23,6 +23,12 @@ BufferId Workload::add(Buffer buffer) {
   return {buffers_.size() - 1};
 }
 
+double Workload::bytes() const {
+  double total = 0;
+  for (const Buffer& buffer : buffers_) total += buffer.initial.size();
+  return total;
+}
+
 Launch& Workload::add_launch(const std::vector<int>& global, const std::vector<int>& local) {
   Launch launch{{global.begin(), global.end()}, {local.begin(), local.end()}};
   for (size_t axis = 0; axis < local.size(); ++axis)
@@ -33,6 +39,11 @@ Launch& Workload::add_launch(const std::vector<int>& global, const std::vector<i
 Registration::Registration(std::initializer_list<Benchmark> benchmarks) {
   registry().insert(registry().end(), benchmarks);
   std::ranges::sort(registry(), {}, &Benchmark::name);
+}
+
+Registration::Registration(Untuned, std::initializer_list<Benchmark> benchmarks) : Registration(benchmarks) {
+  for (const Benchmark& benchmark : benchmarks)
+    std::ranges::find(registry(), benchmark.name, &Benchmark::name)->is_tuned = false;
 }
 
 const std::vector<Benchmark>& all_benchmarks() { return registry(); }

@@ -17,6 +17,11 @@ using Bytes = std::vector<std::byte>;
 
 enum class Scale { Small, Large };
 
+enum class Arithmetic { Float, Double, Integer };
+
+/// What exp, log, sin and the like count as, in operations.
+inline constexpr double kFunction = 20;
+
 struct ImageSize {
   size_t width;
   size_t height;
@@ -98,6 +103,17 @@ class Workload {
     (added.arguments.emplace_back(to_argument(arguments)), ...);
   }
 
+  /// The arithmetic that a run cannot do without, for its roofline limit. A multiply-add counts as two, and
+  /// addressing as nothing.
+  void needs(double operations, Arithmetic arithmetic) {
+    operations_ = operations;
+    arithmetic_ = arithmetic;
+  }
+
+  double operations() const { return operations_; }
+  Arithmetic arithmetic() const { return arithmetic_; }
+  /// In all the buffers.
+  double bytes() const;
   const std::vector<Buffer>& buffers() const { return buffers_; }
   const std::vector<Launch>& launches() const { return launches_; }
 
@@ -134,6 +150,8 @@ class Workload {
   Launch& add_launch(const std::vector<int>& global, const std::vector<int>& local);
 
   Scale scale_;
+  double operations_ = 0;
+  Arithmetic arithmetic_ = Arithmetic::Float;
   std::mt19937_64 generator_{1};
   std::vector<Buffer> buffers_;
   std::vector<Launch> launches_;
@@ -144,11 +162,16 @@ struct Benchmark {
   std::string name;
   void (*describe)(Workload&);
   std::string build_options;
+  bool is_tuned = true;
 };
+
+/// Marks kernels that were written after the compiler was tuned, and that it has never been tuned on.
+struct Untuned {};
 
 /// Each file in workloads/ lists its benchmarks in one static object of this type.
 struct Registration {
   Registration(std::initializer_list<Benchmark> benchmarks);
+  Registration(Untuned, std::initializer_list<Benchmark> benchmarks);
 };
 
 /// Sorted by name.

@@ -15,6 +15,7 @@ void sum_per_group(Workload& w) {
   for_blocks(in, kGroup,
              [&](std::span<float> block) { sums.push_back(std::reduce(block.begin(), block.end(), 0.0)); });
   w.launch({n}, {kGroup}, w.input(in), w.output(sums, 1e-5), LocalMemory{kGroup * sizeof(float)}, n);
+  w.needs(n, Arithmetic::Float);
 }
 
 void dot_product(Workload& w) {
@@ -22,6 +23,7 @@ void dot_product(Workload& w) {
   const auto a = w.random(n, -10, 10), b = w.random(n, -10, 10);
   const int result = std::inner_product(a.begin(), a.end(), b.begin(), 0);
   w.launch({w.size(8, 240) * kGroup}, {kGroup}, w.input(a), w.input(b), w.updated<int>({0}, {result}), n);
+  w.needs(2.0 * n, Arithmetic::Integer);
 }
 
 void scan_blelloch(Workload& w) {
@@ -31,6 +33,7 @@ void scan_blelloch(Workload& w) {
     std::exclusive_scan(block.begin(), block.end(), block.begin(), 0);
   });
   w.launch({n / 2}, {kGroup}, w.input(in), w.output(out), n);
+  w.needs(2.0 * n, Arithmetic::Integer);
 }
 
 void scan_lookback(Workload& w) {
@@ -41,6 +44,7 @@ void scan_lookback(Workload& w) {
   std::partial_sum(in.begin(), in.end(), out.begin());
   w.launch({work_items}, {kGroup}, w.input(in), w.output(out), w.zeroed(tiles * sizeof(uint32_t)),
            w.zeroed(sizeof(int)), n);
+  w.needs(n, Arithmetic::Integer);
 }
 
 void subgroup_scan(Workload& w) {
@@ -49,6 +53,7 @@ void subgroup_scan(Workload& w) {
   const auto out = for_blocks(
       in, kGroup, [](std::span<int> block) { std::partial_sum(block.begin(), block.end(), block.begin()); });
   w.launch({n}, {kGroup}, w.input(in), w.output(out), LocalMemory{kGroup * sizeof(int)}, n);
+  w.needs(n, Arithmetic::Integer);
 }
 
 void subgroup_compact(Workload& w) {
@@ -58,6 +63,7 @@ void subgroup_compact(Workload& w) {
     std::ranges::fill(std::ranges::remove_if(row, [](int value) { return value <= 0; }), 0);
   });
   w.launch({w.size(1024, 16'384)}, {128}, w.input(in), w.output(out), rows, cols);
+  w.needs(2.0 * rows * cols, Arithmetic::Integer);
 }
 
 void subgroup_softmax(Workload& w) {
@@ -69,6 +75,7 @@ void subgroup_softmax(Workload& w) {
     for (float& score : row) score /= sum;
   });
   w.launch({w.size(1024, 16'384)}, {128}, w.input(in), w.output(out, 2e-7), rows, cols);
+  w.needs((5 + 2 * kFunction) * rows * cols, Arithmetic::Float);
 }
 
 void histogram_local(Workload& w) {
@@ -78,6 +85,7 @@ void histogram_local(Workload& w) {
   auto counts = empty;
   for (const uint8_t value : data) ++counts[value];
   w.launch({w.size(8, 120) * kGroup}, {kGroup}, w.input(data), w.updated(empty, counts), n);
+  w.needs(n, Arithmetic::Integer);
 }
 
 void histogram_global(Workload& w) {
@@ -87,6 +95,7 @@ void histogram_global(Workload& w) {
   auto counts = empty;
   for (const float sample : samples) ++counts[std::min(static_cast<int>(sample * bins), bins - 1)];
   w.launch({n}, {kGroup}, w.input(samples), w.updated(empty, counts), bins, n);
+  w.needs(4.0 * n, Arithmetic::Integer);
 }
 
 const Registration kCollectives{

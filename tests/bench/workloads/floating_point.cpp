@@ -1,5 +1,6 @@
 // Kernels that spend their time in float and double arithmetic.
 #include <numbers>
+#include <numeric>
 
 #include "tests/bench/workloads/reference.hpp"
 
@@ -17,6 +18,7 @@ void mandelbrot(Workload& w) {
     return count;
   });
   w.launch({width, height}, {16, 16}, w.output(counts), width, height, step, limit);
+  w.needs(8 * std::reduce(counts.begin(), counts.end(), 0.0), Arithmetic::Float);
 }
 
 void black_scholes(Workload& w) {
@@ -32,6 +34,7 @@ void black_scholes(Workload& w) {
   });
   w.launch({n}, {256}, w.input(spots), w.input(strikes), w.input(years), w.output(calls, 1e-4), rate,
            volatility, n);
+  w.needs((50 + 4 * kFunction) * n, Arithmetic::Float);
 }
 
 void gabor(Workload& w) {
@@ -44,6 +47,7 @@ void gabor(Workload& w) {
     return amplitude * (part == 0 ? std::cos(40 * t) : std::sin(40 * t));
   });
   w.launch({n}, {256}, w.input(samples), w.output(out, 1e-5), step, gamma, n);
+  w.needs((6 + 6 * kFunction) * n, Arithmetic::Float);
 }
 
 void haversine_double(Workload& w) {
@@ -58,6 +62,7 @@ void haversine_double(Workload& w) {
   });
   w.launch({n}, {128}, w.input(latitudes), w.input(longitudes), w.output(angles, 1e-13), latitude, longitude,
            n);
+  w.needs((11 + 4 * kFunction) * n, Arithmetic::Double);
 }
 
 void logistic_double(Workload& w) {
@@ -66,6 +71,7 @@ void logistic_double(Workload& w) {
   const auto losses =
       tabulate<double>(n, [&](int i) { return std::log1p(std::exp(scores[i])) - labels[i] * scores[i]; });
   w.launch({n}, {}, w.input(scores), w.input(labels), w.output(losses, 1e-12), n);
+  w.needs((7 + 3 * kFunction) * n, Arithmetic::Double);
 }
 
 void nbody(Workload& w) {
@@ -86,6 +92,7 @@ void nbody(Workload& w) {
   const BufferId accelerations = w.output(std::vector<float>(sums.begin(), sums.end()), 2e-3);
   w.launch({n}, {group}, w.input(bodies), accelerations, LocalMemory{sizeof(float) * 4 * group}, softening,
            n);
+  w.needs(19.0 * n * n, Arithmetic::Float);
 }
 
 const Registration kFloatingPoint{

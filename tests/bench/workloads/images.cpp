@@ -36,6 +36,7 @@ void image_resize(Workload& w) {
   // OpenCL sets no bound on a filter's error, and hardware keeps 8 bits of each weight.
   w.launch({width, height}, {16, 16}, w.as_image(w.input(in.bytes), in.width, in.height),
            w.as_image(w.output(out, 1e-2), width, height));
+  w.needs(64.0 * width * height, Arithmetic::Float);
 }
 
 void image_convolution(Workload& w) {
@@ -49,6 +50,7 @@ void image_convolution(Workload& w) {
   });
   w.launch({in.width, in.height}, {16, 16}, w.as_image(w.input(in.bytes), in.width, in.height),
            w.input(filter), w.as_image(w.output(out, 1e-5), in.width, in.height));
+  w.needs((9 * 2.0 + 1) * kChannels * in.width * in.height, Arithmetic::Float);
 }
 
 const Registration kImages{

@@ -1,6 +1,7 @@
 // Kernels that spend their time in integer arithmetic.
 #include <array>
 #include <bit>
+#include <numeric>
 
 #include "tests/bench/workloads/reference.hpp"
 
@@ -15,6 +16,7 @@ void collatz(Workload& w) {
     return count;
   });
   w.launch({n}, {64}, w.output(steps), n);
+  w.needs(8 * std::reduce(steps.begin(), steps.end(), 0.0), Arithmetic::Integer);
 }
 
 std::array<uint32_t, 5> sha1_compress(std::span<const uint32_t> block) {
@@ -40,6 +42,7 @@ void sha1(Workload& w) {
   for_blocks(blocks, 16,
              [&](auto block) { std::ranges::copy(sha1_compress(block), std::back_inserter(digests)); });
   w.launch({n}, {64}, w.input(blocks), w.output(digests), n);
+  w.needs((64 * 3.0 + 80 * 7) * n, Arithmetic::Integer);
 }
 
 void philox(Workload& w) {
@@ -55,6 +58,7 @@ void philox(Workload& w) {
     return state[word];
   });
   w.launch({n}, {}, w.output(out), seed);
+  w.needs(10 * 4.0 * n, Arithmetic::Integer);
 }
 
 const Registration kIntegers{

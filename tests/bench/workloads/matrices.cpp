@@ -15,6 +15,7 @@ void launch_matmul(Workload& w, int n, const std::vector<int>& global, const std
     for (int k = 0; k < n; ++k)
       for (int col = 0; col < n; ++col) c[row * n + col] += a[row * n + k] * b[k * n + col];
   w.launch(global, local, w.input(a), w.input(b), w.output(c, kSumTolerance), n);
+  w.needs(2.0 * n * n * n, Arithmetic::Float);
 }
 
 void matmul(Workload& w) {
@@ -45,6 +46,7 @@ void gemv(Workload& w) {
   const auto y = tabulate<float>(
       rows, [&](int row) { return std::inner_product(x.begin(), x.end(), &matrix[row * cols], 0.0); });
   w.launch({rows}, {64}, w.input(matrix), w.input(x), w.output(y, kSumTolerance), rows, cols);
+  w.needs(2.0 * rows * cols, Arithmetic::Float);
 }
 
 /// A square matrix whose rows have from none to `longest` entries, in random columns.
@@ -60,6 +62,7 @@ void launch_spmv(Workload& w, int rows, int longest, int work_items) {
   });
   w.launch({work_items}, {128}, w.input(starts), w.input(columns), w.input(values), w.input(x),
            w.output(y, kSumTolerance), rows);
+  w.needs(2.0 * starts.back(), Arithmetic::Float);
 }
 
 void spmv_csr(Workload& w) {

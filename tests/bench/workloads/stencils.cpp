@@ -15,6 +15,7 @@ void jacobi_2d(Workload& w) {
     return on_edge ? in[i] : (in[i - 1] + in[i + 1] + in[i - width] + in[i + width]) / 4;
   });
   w.launch({width, height}, {16, 16}, w.input(in), w.output(out, 1e-6), width, height);
+  w.needs(4.0 * width * height, Arithmetic::Float);
 }
 
 void heat_3d(Workload& w) {
@@ -31,6 +32,7 @@ void heat_3d(Workload& w) {
     return in[i] + rate * flow;
   });
   w.launch({n, n, n}, {8, 8, 4}, w.input(in), w.output(out, 1e-6), rate, n);
+  w.needs(9.0 * n * n * n, Arithmetic::Float);
 }
 
 void convolution(Workload& w) {
@@ -45,6 +47,7 @@ void convolution(Workload& w) {
   });
   w.launch({width, height}, {16, 16}, w.input(in), w.input(filter), w.output(out, 2e-5), width, height,
            radius);
+  w.needs(2.0 * side * side * width * height, Arithmetic::Float);
 }
 
 void median_3x3(Workload& w) {
@@ -59,6 +62,7 @@ void median_3x3(Workload& w) {
     return window[4];
   });
   w.launch({width, height}, {8, 8}, w.input(in), w.output(out), width, height);
+  w.needs(38.0 * width * height, Arithmetic::Integer);
 }
 
 const Registration kStencils{

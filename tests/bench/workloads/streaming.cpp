@@ -9,6 +9,7 @@ void saxpy(Workload& w) {
   const auto x = w.random(n, -1.0F, 1.0F), y = w.random(n, -1.0F, 1.0F);
   const auto out = tabulate<float>(n, [&](int i) { return 2.5 * x[i] + y[i]; });
   w.launch({n}, {256}, w.input(x), w.input(y), w.output(out, 1e-6), 2.5F, n);
+  w.needs(2.0 * n, Arithmetic::Float);
 }
 
 void blend_float4(Workload& w) {
@@ -18,6 +19,7 @@ void blend_float4(Workload& w) {
     return std::min(top[4 * i + channel] + (1.0 - top[4 * i + 3]) * bottom[4 * i + channel], 1.0);
   });
   w.launch({n}, {}, w.input(top), w.input(bottom), w.output(out, 1e-6), n);
+  w.needs(17.0 * n, Arithmetic::Float);
 }
 
 void grayscale_uchar4(Workload& w) {
@@ -27,6 +29,7 @@ void grayscale_uchar4(Workload& w) {
     std::ranges::fill(pixel.first(3), (77 * pixel[0] + 150 * pixel[1] + 29 * pixel[2] + 128) >> 8);
   });
   w.launch({width, height}, {16, 16}, w.input(pixels), w.output(out), width, height);
+  w.needs(8.0 * width * height, Arithmetic::Integer);
 }
 
 void particles(Workload& w) {
@@ -42,13 +45,28 @@ void particles(Workload& w) {
     p[Z] = std::max(p[Z] + p[Vz] * dt, 0.0F);
   });
   w.launch({n}, {128}, w.input(in), w.output(out, 1e-5), field, dt, n);
+  w.needs(12.0 * n, Arithmetic::Float);
+}
+
+void normalize_half(Workload& w) {
+  const int rows = w.size(60, 8000), channels = 512;
+  const auto halves = [&](int count) {
+    const auto values = w.random(count, -2.0F, 2.0F);
+    return std::vector<_Float16>(values.begin(), values.end());
+  };
+  const auto in = halves(rows * channels), scale = halves(channels), shift = halves(channels);
+  const auto out = tabulate<_Float16>(channels, rows, [&](int channel, int row) {
+    const float x = float{in[row * channels + channel]} * float{scale[channel]} + float{shift[channel]};
+    return x * std::clamp(x / 6 + 0.5F, 0.0F, 1.0F);
+  });
+  w.launch({channels, rows}, {64, 1}, w.input(in), w.input(scale), w.input(shift), w.output(out, 5e-3),
+           channels);
+  w.needs(7.0 * rows * channels, Arithmetic::Float);
 }
 
 const Registration kStreaming{
-    {"saxpy", saxpy},
-    {"blend_float4", blend_float4},
-    {"grayscale_uchar4", grayscale_uchar4},
-    {"particles", particles},
+    {"saxpy", saxpy},         {"blend_float4", blend_float4},     {"grayscale_uchar4", grayscale_uchar4},
+    {"particles", particles}, {"normalize_half", normalize_half},
 };
 
 }  // namespace
