@@ -7,6 +7,7 @@
 #include "emulator/jit/backend.hpp"
 #include "emulator/jit/emit.hpp"
 #include "emulator/jit/emit_memory.hpp"
+#include "emulator/jit/segments.hpp"
 #include "isa/passes/edit.hpp"
 
 // The lowest-block-first rule, decided at compile time as far as it can be. Each block has a body, and a gate
@@ -33,6 +34,7 @@ class FunctionEmitter {
         function_(wave.function),
         functions_(functions),
         flow_(function_),
+        segments_(find_segments(function_, flow_)),
         streams_(streams),
         memory_(wave, streams, has_tight_bounds),
         exit_(function_.blocks.size()),
@@ -52,6 +54,12 @@ class FunctionEmitter {
     for (BlockId block = 0; block < exit_; ++block) emit_block(block);
     emit_exit();
     repair_dominance();
+    std::vector<BlockRange> ranges;
+    for (const auto [first, end] : segments_) {
+      llvm::BasicBlock* after = blocks_[end].gate != nullptr ? blocks_[end].gate : blocks_[end].body;
+      ranges.emplace_back(blocks_[first].body->getIterator(), after->getIterator());
+    }
+    outline(wave_.output, ranges);
   }
 
  private:
@@ -99,11 +107,22 @@ class FunctionEmitter {
     state.body = wave_.new_block();
     if (block == exit_) return;
     state.same_lanes_as = find_same_lanes(block);
-    if (!waiting(block).empty() && state.same_lanes_as == kNone) state.waiting_lanes = variable(mask_type_);
     for (const isa::Value value : function_.blocks[block]) {
-      const Op op = function_[value].op;
-      if (op == Op::Phi || op == Op::Capture) slots_[value] = variable(wave_.type_of(value));
+      if (function_[value].op == Op::Capture) slots_[value] = variable(wave_.type_of(value));
     }
+    // No lanes wait inside a segment when it is entered, so it can have these variables to itself.
+    const llvm::IRBuilderBase::InsertPointGuard guard(ir_);
+    const auto segment = std::ranges::upper_bound(segments_, block, {}, &Segment::end);
+    if (segment != segments_.end() && segment->first < block)
+      ir_.SetInsertPoint(blocks_[segment->first].body);
+    if (!waiting(block).empty() && state.same_lanes_as == kNone) state.waiting_lanes = variable(mask_type_);
+    for (const isa::Value phi : isa::phis_of(function_, block)) slots_[phi] = variable(wave_.type_of(phi));
+  }
+
+  /// Keeps LLVM's blocks in the order of the ISA's.
+  void begin(llvm::BasicBlock* block) {
+    block->moveAfter(&wave_.output.back());
+    ir_.SetInsertPoint(block);
   }
 
   void clear_arrivals(BlockId block) {
@@ -122,8 +141,8 @@ class FunctionEmitter {
   void emit_gate(BlockId block) {
     const BlockState& state = blocks_[block];
     if (state.gate == nullptr) return;
+    begin(state.gate);
     llvm::BasicBlock* pass = wave_.new_block();
-    ir_.SetInsertPoint(state.gate);
     ir_.CreateCondBr(wave_.any(read(state.waiting_lanes)), state.body, pass);
     ir_.SetInsertPoint(pass);
     clear_arrivals(block);
@@ -133,7 +152,7 @@ class FunctionEmitter {
   void emit_block(BlockId block) {
     emit_gate(block);
     BlockState& state = blocks_[block];
-    ir_.SetInsertPoint(state.body);
+    begin(state.body);
     state.mask = state.waiting_lanes != nullptr ? read(state.waiting_lanes)
                  : waiting(block).empty()       ? all_lanes_
                                                 : blocks_[state.same_lanes_as].mask;
@@ -198,7 +217,7 @@ class FunctionEmitter {
   }
 
   void emit_exit() {
-    ir_.SetInsertPoint(blocks_[exit_].body);
+    begin(blocks_[exit_].body);
     if (is_kernel() && streams_.any_bypass() && wave_.target.is_x86)
       ir_.CreateIntrinsic(llvm::Intrinsic::x86_sse_sfence, {});
     if (results_.empty()) {
@@ -323,6 +342,7 @@ class FunctionEmitter {
   const isa::Function& function_;
   std::span<llvm::Function* const> functions_;
   isa::ControlFlow flow_;
+  std::vector<Segment> segments_;
   const Streams& streams_;
   MemoryEmitter memory_;
   BlockId exit_;

@@ -9,19 +9,18 @@ ControlFlow::ControlFlow(const Function& function) {
   predecessors.resize(count);
   dominator = latch = loop = outer_ = std::vector<BlockId>(count, kNone);
   for (BlockId block = 0; block < count; ++block) {
-    for (const BlockId target : function.terminator(block).blocks) {
-      predecessors[target].push_back(block);
-      if (target <= block) {
-        latch[target] = block;
-        continue;
-      }
-      // Forward edges alone decide dominance, and the dominators of `block` are final by now.
-      BlockId& common = dominator[target];
-      if (common == kNone) common = block;
-      for (BlockId other = block; other != common && other != kNone;) {
+    // Forward edges alone decide dominance. Taken from the last, they walk up a long chain only once.
+    BlockId& common = dominator[block];
+    for (auto from = predecessors[block].rbegin(); from != predecessors[block].rend(); ++from) {
+      if (common == kNone) common = *from;
+      for (BlockId other = *from; other != common && other != kNone;) {
         BlockId& deeper = other > common ? other : common;
         deeper = dominator[deeper];
       }
+    }
+    for (const BlockId target : function.terminator(block).blocks) {
+      predecessors[target].push_back(block);
+      if (target <= block) latch[target] = block;
     }
   }
 

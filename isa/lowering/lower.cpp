@@ -115,6 +115,7 @@ LoweredKernel lower(const PreparedKernel& kernel, const Specialization& speciali
     hoist_invariants(function);
     simplify_values(function);
     remove_dead_code(function);
+    split_long_blocks(function);
   }
   remove_uncalled_functions(module);
   // Last, as no other pass knows that a capture is more than a copy.

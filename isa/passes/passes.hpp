@@ -26,6 +26,9 @@ bool unroll_loops(Function& function);
 /// Moves pure instructions out of the loops in which they do not change.
 void hoist_invariants(Function& function);
 
+/// Bounds the length of a block, and with it the time that LLVM takes over each.
+void split_long_blocks(Function& function);
+
 /// Renumbers the values, leaving out the dead ones.
 void compact(Function& function);
 
