@@ -6,6 +6,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/MCSubtargetInfo.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
@@ -115,6 +116,9 @@ void initialize_backend() {
   llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
+  // Each checked access ends a block. Sinking would move sums past them all, and keep every term alive.
+  const std::array options = {"lockstep", "-disable-machine-sink"};
+  llvm::cl::ParseCommandLineOptions(options.size(), options.data());
 }
 
 Object generate(const engine::Program& program, const std::string& cpu, Output output) {
