@@ -50,6 +50,14 @@ def test_a_suite_gets_its_own_options():
     assert Path("logs/some---wimpy-jit-32/passes.log").read_text() == "jit 32 --wimpy\n"
 
 
+def test_the_only_test_of_a_suite_is_not_named():
+    Path("built cts/some/test_some").write_text(
+        SUITE.replace('test = sys.argv[1]', 'test = " ".join(sys.argv[1:]) or "passes"')
+        .replace("\\tskips\\n\\tfails\\n\\tquits\\n\\thangs", "").replace("*sys.argv[2:]", "sys.argv[1:]"))
+    run_cts("some", "--engines=jit", status=0)
+    assert Path("logs/some-jit-32/passes.log").read_text() == "jit 32 []\n"
+
+
 def test_a_test_with_no_verdict_fails():
     assert "0 pass, 2 fail" in run_cts("some:fails,quits", "--engines=jit", status=1).stdout
     assert "0 pass, 1 fail" in run_cts("some:hangs", "--engines=jit", "--timeout=0.2", status=1).stdout

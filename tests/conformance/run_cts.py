@@ -26,6 +26,7 @@ class Suite(NamedTuple):
     program: Path
     tests: list[str]
     options: list[str]
+    takes_names: bool
 
 
 def find_suite(folder: Path, request: str, environment: dict[str, str]) -> Suite:
@@ -46,17 +47,19 @@ def find_suite(folder: Path, request: str, environment: dict[str, str]) -> Suite
     tests = chosen.split(",") if chosen else listed
     if unknown := set(tests) - set(listed):
         raise UsageError(f"{name} has no test {', '.join(sorted(unknown))}; it has: {', '.join(listed)}")
-    return Suite(name, programs[name], tests, options)
+    # The suite of conversions has one test. Given that test's name, it checks nothing, and passes.
+    return Suite(name, programs[name], tests, options, takes_names=len(listed) > 1)
 
 
 def run_test(suite: Suite, test: str, environment: dict[str, str], log: Path, timeout: float) -> str:
     """Each test has a process of its own, so that a crash or a hang fails only that one."""
     with tempfile.TemporaryDirectory() as scratch, log.open("w") as output:
         verdicts = Path(scratch) / "results.json"
+        command = [str(suite.program), *([test] if suite.takes_names else []), *suite.options]
         try:
             process = subprocess.run(
-                [suite.program, test, *suite.options], cwd=suite.program.parent, stdout=output, stderr=output,
-                timeout=timeout, env=environment | {"CL_CONFORMANCE_RESULTS_FILENAME": str(verdicts)})
+                command, cwd=suite.program.parent, stdout=output, stderr=output, timeout=timeout,
+                env=environment | {"CL_CONFORMANCE_RESULTS_FILENAME": str(verdicts)})
         except subprocess.TimeoutExpired:
             print(f"Stopped after {timeout:g} seconds.", file=output)
             return "fail"
