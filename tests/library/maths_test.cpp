@@ -246,6 +246,10 @@ TEST_CASE("results that programs count on are exact") {
   check_for_each(format, "tgamma(x + 1) == x * tgamma(x)", 1, 12);
 }
 
+TEST_CASE("steep arc tangents are not biased by the rounding of pi") {
+  check_for_each(kFloat, "(w = 8 + x / 64, fabs(atan(w) - atan((double)w)) < 0x1.8p-24)", 0, 4000);
+}
+
 TEST_CASE("sines and cosines never pass 1") {
   const Format& format = GENERATE(kFloat, kDouble);
   check_for_each(format,

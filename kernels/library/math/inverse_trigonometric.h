@@ -6,7 +6,7 @@
 static real octant_angle(real t, bool is_steep) {
   const real z = t * t;
   const real angle = fma(ATAN_POLYNOMIAL(z), z * t, t);
-  return is_steep ? PI / 2 - angle : angle;
+  return is_steep ? PI / 2 - (angle - PI_ERROR / 2) : angle;
 }
 
 real BUILTIN(atan)(real x) {
