@@ -43,6 +43,17 @@ bool overlaps(const AccessGroup& group, const AccessGroup& single) {
 
 }  // namespace
 
+uint64_t index_limit(const isa::Function& function, const Pattern& pattern) {
+  const isa::Instruction& index = function[pattern.index];
+  const auto constant = index.operands.size() == 2 ? function.constant_bits(index.operands[1]) : std::nullopt;
+  const uint64_t ones = isa::all_ones(index.type);
+  uint64_t greatest = ones;
+  if (index.op == Op::ZExt) greatest = isa::all_ones(function[index.operands[0]].type);
+  if (constant && (index.op == Op::And || index.op == Op::UMin)) greatest = *constant;
+  if (constant && index.op == Op::LShr) greatest = ones >> *constant % isa::bit_width(index.type);
+  return pattern.is_signed && greatest > ones / 2 ? UINT64_MAX : greatest + 1;
+}
+
 int64_t AccessGroup::lowest() const {
   return std::ranges::min(members, {}, &Member::displacement).displacement;
 }

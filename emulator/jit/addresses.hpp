@@ -23,6 +23,9 @@ struct Pattern {
   bool operator==(const Pattern&) const = default;
 };
 
+/// A number that the index is below, and is not negative, going by how it was made; or else UINT64_MAX.
+uint64_t index_limit(const isa::Function& function, const Pattern& pattern);
+
 /// Reads or writes of one size at small fixed distances, such as the components of a vector, done as one.
 struct AccessGroup {
   struct Member {

@@ -1,3 +1,5 @@
+#include <llvm/Analysis/VectorUtils.h>
+
 #include "emulator/jit/emit.hpp"
 #include "emulator/jit/lane_loops.hpp"
 #include "emulator/jit/transfers.hpp"
@@ -63,10 +65,52 @@ llvm::Value* modify_lane(Wave& wave, const isa::Instruction& access, llvm::Value
   return old;
 }
 
+/// When all lanes swap at one address, as in a loop that adds a float, most of them fail. This goes straight
+/// from each lane that expects what is there to the next.
+llvm::Value* swap_at_one_address(Wave& wave, llvm::Value* address, llvm::Value* expected,
+                                 llvm::Value* desired) {
+  constexpr auto kOrder = llvm::AtomicOrdering::SequentiallyConsistent;
+  llvm::IRBuilder<>& ir = wave.ir;
+  llvm::Type* type = desired->getType()->getScalarType();
+  const llvm::Align alignment(type->getScalarSizeInBits() / 8);
+  llvm::AllocaInst* results = wave.stack_slot(desired->getType());
+  llvm::AllocaInst* waiting = wave.stack_slot(wave.mask->getType());
+  ir.CreateStore(desired, results);
+  ir.CreateStore(wave.mask, waiting);
+  LaneArray desires(wave, desired);
+  llvm::BasicBlock* look = wave.new_block();
+  llvm::BasicBlock* attempt = wave.new_block();
+  llvm::BasicBlock* after = wave.new_block();
+  ir.CreateBr(look);
+
+  ir.SetInsertPoint(look);
+  llvm::LoadInst* seen = ir.CreateAlignedLoad(type, address, alignment);
+  seen->setAtomic(kOrder);
+  llvm::Value* lanes = ir.CreateLoad(wave.mask->getType(), waiting);
+  llvm::Value* result = ir.CreateSelect(lanes, wave.splat(seen), ir.CreateLoad(desired->getType(), results));
+  ir.CreateStore(result, results);
+  llvm::Value* matches = wave.bits(ir.CreateAnd(lanes, ir.CreateICmpEQ(expected, wave.splat(seen))));
+  ir.CreateCondBr(ir.CreateIsNull(matches), after, attempt);
+
+  ir.SetInsertPoint(attempt);
+  llvm::Value* first = ir.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, matches, ir.getTrue());
+  llvm::Value* swap = ir.CreateAtomicCmpXchg(
+      address, seen, desires.get(ir.CreateZExtOrTrunc(first, ir.getInt64Ty())), alignment, kOrder, kOrder);
+  llvm::Value* later = ir.CreateBitCast(ir.CreateXor(matches, ir.CreateNeg(matches)), lanes->getType());
+  ir.CreateStore(ir.CreateSelect(ir.CreateExtractValue(swap, 1), ir.CreateAnd(lanes, later), lanes), waiting);
+  ir.CreateBr(look);
+
+  ir.SetInsertPoint(after);
+  return result;
+}
+
 }  // namespace
 
 llvm::Value* transfer_atomically(Wave& wave, const isa::Instruction& access, const Values& operands,
                                  Scattered where) {
+  if (llvm::Value* index = llvm::getSplatValue(where.indices);
+      index != nullptr && access.op == isa::Op::Swap && engine::is_atomic(access) && wave.width > 1)
+    return swap_at_one_address(wave, address_of(wave, where, index), operands[0], operands[1]);
   Values all = {where.indices};
   all.append(operands);
   return map_lanes(wave, all, true, [&](const Values& own) {

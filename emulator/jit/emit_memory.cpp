@@ -248,7 +248,8 @@ class GroupEmitter {
   Values by_index(const Scattered& where) {
     const Runs likely = group_.likely_index.value_or(Runs{1});
     const unsigned run = std::min({likely.run, wave_.width, 64 / group_.bytes});
-    if (is_small_table()) return {from_table(where)};
+    // Permuting 16 registers takes a third of a gather's time, but longer than what a likely shape allows.
+    if (const unsigned length = table_length(group_.likely_index ? 4 : 16)) return by_table(where, length);
     if (may_overread_ && group_.likely_index && suits_windows(wave_, record_, likely, where.scale))
       return by_windows(where);
     const bool is_worth_a_test = group_.likely_index && !modifies() && std::abs(likely.stride) < 64 &&
@@ -276,17 +277,33 @@ class GroupEmitter {
         false, in_runs, [&] { return scattered(where); });
   }
 
-  /// Whether the whole allocation fits in a few registers, and the index counts its elements.
-  bool is_small_table() const {
-    const uint64_t size = wave_.function.constant_bits(pattern_.size).value_or(UINT64_MAX);
-    return wave_.target.has_avx512 && !record_.is_write() && record_.length == 1 &&
-           pattern_.scale == group_.bytes && pattern_.rest.empty() &&
-           lowest_ == pattern_.scale * least_delta_ && size >= group_.bytes &&
-           size / group_.bytes <= 4 * window_length(wave_, record_);
+  bool indexes_whole_allocation() const {
+    return pattern_.rest.empty() && lowest_ == pattern_.scale * least_delta_;
   }
 
-  llvm::Value* from_table(const Scattered& where) {
-    return read_table(wave_, record_, where, wave_.function[pattern_.size].immediate / group_.bytes);
+  /// How many elements the index can pick from, if they fit in so many registers; or else 0.
+  unsigned table_length(unsigned registers) const {
+    if (!wave_.target.has_avx512 || modifies() || record_.is_write() || record_.length != 1 ||
+        pattern_.scale != group_.bytes)
+      return 0;
+    uint64_t length = UINT64_MAX;
+    if (indexes_whole_allocation())
+      length = wave_.function.constant_bits(pattern_.size).value_or(UINT64_MAX) / group_.bytes;
+    if (may_overread_ && least_delta_ == 0 && !first_.as<isa::Access>().is_volatile)
+      length = std::min(length, index_limit(wave_.function, pattern_));
+    return length <= registers * wave_.target.register_bytes / group_.bytes ? length : 0;
+  }
+
+  llvm::Value* offset_of(const Scattered& where) {
+    return ir_.CreateSub(ir_.CreatePtrToInt(where.base, ir_.getInt64Ty()), base_);
+  }
+
+  Values by_table(const Scattered& where, unsigned length) {
+    const uint64_t bytes = uint64_t{length} * group_.bytes;
+    const bool must_fit = indexes_whole_allocation() && wave_.function.constant_bits(pattern_.size) >= bytes;
+    return wave_.choose(
+        must_fit ? ir_.getTrue() : fits(offset_of(where), bytes), true,
+        [&] { return Values{read_table(wave_, record_, where, length)}; }, [&] { return scattered(where); });
   }
 
   /// Lanes that stay within a register's reach of the first, as at the edge of a clamped stencil, take one
@@ -297,7 +314,7 @@ class GroupEmitter {
         wave_.shuffle(where.indices, wave_.width, [&](unsigned lane) { return lane & ~(length - 1); });
     llvm::Value* distances = ir_.CreateSub(where.indices, firsts);
     llvm::Value* is_near = in_all_active(ir_.CreateICmpULT(distances, wave_.splat(ir_.getInt32(length))));
-    llvm::Value* origin = ir_.CreateSub(ir_.CreatePtrToInt(where.base, ir_.getInt64Ty()), base_);
+    llvm::Value* origin = offset_of(where);
     Values starts;
     for (unsigned lane = 0; lane < wave_.width; lane += length) {
       llvm::Value* offset =

@@ -343,7 +343,15 @@ llvm::Value* read_windows(Wave& wave, const Record& record, const Values& starts
 llvm::Value* read_table(Wave& wave, const Record& record, const Scattered& where, unsigned length) {
   llvm::Constant* exists =
       constant_mask(wave, std::bit_ceil(length), [&](unsigned index) { return index < length; });
-  return emit_lookup(wave, move(wave, record.element, where.base, exists, nullptr), where.indices);
+  llvm::Value* table = move(wave, record.element, where.base, exists, nullptr);
+  if (record.bytes() >= 4 || length < 64) return emit_lookup(wave, table, where.indices);
+  // Picks a word, and then shifts its part down.
+  llvm::IRBuilder<>& ir = wave.ir;
+  const unsigned per_word = 4 / record.bytes();
+  table = ir.CreateBitCast(table, wave.vector_type(ir.getInt32Ty(), length_of(table) / per_word));
+  llvm::Value* words = emit_lookup(wave, table, ir.CreateLShr(where.indices, std::countr_zero(per_word)));
+  llvm::Value* shifts = ir.CreateShl(ir.CreateAnd(where.indices, per_word - 1), 2 + record.bytes());
+  return ir.CreateTrunc(ir.CreateLShr(words, shifts), wave.vector_type(record.element));
 }
 
 Values transfer_scattered(Wave& wave, const Record& record, Scattered where) {

@@ -69,3 +69,14 @@ kernel void chained_groups(global atomic_int* totals) {
   }
   atomic_store_explicit(totals + get_group_id(0) + 1, 2 * before, memory_order_release);
 }
+
+// Lanes take effect in rising order, so each but the third finds what it expects.
+//> run swaps_in_turn 5 5
+//> expected = 0 1 7 2 4
+//> seen -> 0 1 2 2 4
+//> cell = 0
+//> cell -> 5
+kernel void swaps_in_turn(global int* expected, global int* seen, global int* cell) {
+  const int i = get_global_id(0);
+  seen[i] = atomic_cmpxchg(cell, expected[i], i + 1);
+}

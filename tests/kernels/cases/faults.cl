@@ -139,3 +139,14 @@ kernel void different_barriers(global int* out) {
     barrier(CLK_GLOBAL_MEM_FENCE);
   out[get_local_id(0)] = 1;
 }
+
+// The index could reach past the buffer, and in one work-item it does.
+//> run short_table 4 4
+//> table = 10 11 12 13 14 15
+//> picks = 3 0 200 1
+//> out -> 15 12 0 13
+kernel void short_table(global int* table, global uchar* picks, global int* out) {
+  const uint i = get_global_id(0);
+  //> reports table
+  out[i] = (table + 2)[picks[i]];
+}
