@@ -3,6 +3,7 @@
 #include <bit>
 #include <cstdint>
 
+#include "isa/notes.hpp"
 #include "isa/op.hpp"
 
 // What an instruction's 64-bit immediate means, for the operations where it is more than a number.
@@ -14,6 +15,13 @@ enum class Space : uint8_t { Generic, Private, Local, Global, Constant };
 inline constexpr int64_t kSmallIndex = int64_t{1} << 30;
 
 struct Access {
+  enum Mark : uint8_t {
+    Kept = 1,      ///< Never merged or dropped, so that it is reported if it is out of bounds.
+    Piece = 2,     ///< Part of a copy of a larger block.
+    Async = 4,     ///< Made on behalf of an asynchronous copy.
+    Internal = 8,  ///< To the front end's own memory, for which it needs no fences.
+  };
+
   Space space = Space::Generic;
   /// Volatile or atomic: performed each time, never merged or dropped. A loop that has one may be waiting.
   bool is_volatile = false;
@@ -23,7 +31,8 @@ struct Access {
   /// For an atomic: memory becomes `combine(old, operand)`, or the operand itself if this is Op::Select.
   Op combine = Op::Select;
   /// Once lowered: accesses with different numbers touch different memory, unless one has 0.
-  uint32_t allocation = 0;
+  uint32_t allocation : 24 = 0;
+  uint32_t marks : 8 = 0;  ///< Bits of Mark.
 };
 
 struct Extent {
@@ -74,8 +83,9 @@ enum class Service : uint64_t {
   AllocationBase,  ///< Of the allocation that holds the given address.
   AllocationSize,  ///< Of the allocation at the given base.
   BarrierMismatch,
-  Yield,  ///< Let the other subgroups of the work-group run.
-  Join,   ///< Wait for those that yielded.
+  WaveOrder,  ///< The wave that is to take the given turn in a phase.
+  Yield,      ///< Let the other subgroups of the work-group run.
+  Join,       ///< Wait for those that yielded.
 };
 
 /// Such a service is called once, for the first active lane, and its result is given to all.
@@ -84,7 +94,19 @@ constexpr bool is_per_wave(Service service) { return service >= Service::Barrier
 /// What a shuffle reads from a lane that takes no part. As a half, float or double it is huge or NaN.
 inline constexpr uint64_t kPoison = 0x7FAD'7EAD'7FAD'7EADULL;
 
-enum class ImmediateKind { Unused, Number, Function, Global, Access, Extent, Query, Collective, Service };
+enum class ImmediateKind {
+  Unused,
+  Number,
+  Function,
+  Global,
+  Access,
+  Extent,
+  Query,
+  Collective,
+  Service,
+  Note,
+  Probe
+};
 
 constexpr ImmediateKind immediate_kind(Op op) {
   if (has_trait(op, Memory)) return ImmediateKind::Access;
@@ -102,6 +124,8 @@ constexpr ImmediateKind immediate_kind(Op op) {
     case Op::Query: return ImmediateKind::Query;
     case Op::Collective: return ImmediateKind::Collective;
     case Op::Host: return ImmediateKind::Service;
+    case Op::Note: return ImmediateKind::Note;
+    case Op::Observe: return ImmediateKind::Probe;
     default: return ImmediateKind::Unused;
   }
 }

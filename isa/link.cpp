@@ -25,7 +25,7 @@ bool fits(const Global& declared, const Global& defined) { return declared.size 
 bool is_copy(const Function& a, const Function& b) {
   return fits(a, b) && a.blocks == b.blocks &&
          std::ranges::equal(a.values, b.values, [](const Instruction& x, const Instruction& y) {
-           const bool names_symbol = x.op == Op::Call || x.op == Op::Global;
+           const bool names_symbol = x.op == Op::Call || x.op == Op::Global || x.op == Op::Note;
            return x.op == y.op && x.operands == y.operands && (names_symbol || x.immediate == y.immediate);
          });
 }
@@ -74,8 +74,33 @@ class Linker {
 
   void add(Object object) {
     objects_.push_back(std::move(object));
+    add_source_tables(objects_.back().module);
     add_exports(functions_);
     add_exports(globals_);
+  }
+
+  /// Moves an object's frames and declarations to the output, and makes its code refer to them there.
+  void add_source_tables(Module& module) {
+    const uint32_t first_frame = output_.frames.size();
+    const uint32_t first_variable = output_.variables.size();
+    if (module.frames.empty() && module.variables.empty()) return;
+    const auto renumber = [&](Location& location) {
+      location.frame += location.frame != 0 ? first_frame : 0;
+    };
+    for (Frame& frame : module.frames) {
+      renumber(frame.call);
+      if (frame.call.line != 0) frame.call.file = use_file(module.files.at(frame.call.file));
+      output_.frames.push_back(std::move(frame));
+    }
+    std::ranges::move(module.variables, std::back_inserter(output_.variables));
+    for (Function& function : module.functions) {
+      for (Instruction& instruction : function.values) {
+        renumber(instruction.location);
+        if (instruction.op != Op::Note || instruction.as<Note>().kind != Note::Variable) continue;
+        instruction.immediate =
+            encode(Note{.kind = Note::Variable, .number = instruction.as<Note>().number + first_variable});
+      }
+    }
   }
 
   template <class T>

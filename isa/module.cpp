@@ -58,8 +58,10 @@ bool has_effect(const Instruction& instruction) {
     const auto service = instruction.as<Service>();
     return service != Service::AllocationBase && service != Service::AllocationSize;
   }
-  return has_trait(instruction.op, SideEffect) ||
-         (has_trait(instruction.op, Memory) && instruction.as<Access>().is_volatile);
+  if (has_trait(instruction.op, SideEffect)) return true;
+  if (!has_trait(instruction.op, Memory)) return false;
+  const auto access = instruction.as<Access>();
+  return access.is_volatile || (access.marks & Access::Kept) != 0;
 }
 
 }  // namespace lockstep::isa

@@ -22,8 +22,20 @@ inline constexpr unsigned kMaxLanes = 128;
 struct Location {
   uint32_t line = 0;  ///< 0 if unknown. Inlined code with no line takes its call's.
   uint16_t column = 0;
-  uint16_t file = 0;  ///< An index into Module::files.
+  uint16_t file = 0;   ///< An index into Module::files.
+  uint32_t frame = 0;  ///< 0 in the function's own code; in inlined code, 1 + an index into Module::frames.
   auto operator<=>(const Location&) const = default;
+};
+
+/// One expansion of a function.
+struct Frame {
+  std::string function;
+  Location call;  ///< Its frame is a lower one.
+};
+
+/// A private variable, as the source declares it.
+struct Declaration {
+  std::string name;  ///< Empty if unknown.
 };
 
 struct Instruction {
@@ -95,6 +107,8 @@ struct Module {
   std::vector<std::string> files;
   std::vector<Global> globals;
   std::vector<Function> functions;
+  std::vector<Frame> frames;
+  std::vector<Declaration> variables;
 
   std::optional<uint32_t> find_function(std::string_view name) const;
 };

@@ -41,6 +41,8 @@ enum class Signature : uint8_t {
   Leave,           // (the function's results)
   Nothing,         // () -> void
   HostCall,        // (any number of i64) -> i64
+  Observation,     // (bool, any number of values) -> void or int
+  Remark,          // (any number of values) -> void
   Address,         // () -> ptr
   Displace,        // (ptr, i64) -> ptr
   FromPointer,     // (ptr) -> i64

@@ -58,6 +58,8 @@ bool matches_signature(const Function& function, const Instruction& instruction)
     case Nothing: return takes({}) && t == Void;
     case TwoWay: return takes({Bool}) && t == Void;
     case HostCall: return takes_only(I64) && t == I64;
+    case Observation: return first == Bool && (t == Void || is_integer(t));
+    case Remark: return t == Void;
     case Address: return takes({}) && t == Ptr;
     case Displace: return takes({Ptr, I64}) && t == Ptr;
     case FromPointer: return takes({Ptr}) && t == I64;

@@ -62,6 +62,12 @@ bool has_valid_immediate(const Module& module, const Instruction& instruction) {
     }
     case ImmediateKind::Collective:
       return is_valid_collective(instruction.as<Collective>(), instruction.type);
+    case ImmediateKind::Note: {
+      const auto note = instruction.as<Note>();
+      return note.kind <= Note::Wait && note.scope <= Scope::Device &&
+             (note.kind != Note::Variable || note.number < module.variables.size());
+    }
+    case ImmediateKind::Probe: return instruction.as<Probe>().observer < Probe::Observers;
     case ImmediateKind::Service: return instruction.as<Service>() <= Service::Join;
   }
   return false;
@@ -174,6 +180,7 @@ class FunctionVerifier {
     require_of(value, has_valid_immediate(module_, instruction), "its immediate is not valid");
     require_of(value, instruction.location.file == 0 || instruction.location.file < module_.files.size(),
                "its file does not exist");
+    require_of(value, instruction.location.frame <= module_.frames.size(), "its frame does not exist");
     require_of(value, op != Op::Variable || block == 0, "variables belong in the entry block");
     check_named_blocks(value);
     if (op == Op::Call) {

@@ -26,10 +26,7 @@ void record_outputs(const frontend::Kernel& kernel, std::span<const detail::Argu
 
 }  // namespace
 
-std::string to_string(const Diagnostic& diagnostic) {
-  return device::format_diagnostic(
-      {diagnostic.kind, diagnostic.file, diagnostic.line, diagnostic.column, diagnostic.message});
-}
+std::string to_string(const Diagnostic& diagnostic) { return device::format_diagnostic(diagnostic); }
 
 KernelFault::KernelFault(std::vector<Diagnostic> diagnostics)
     : Error(one_per_line(diagnostics)), diagnostics_(std::move(diagnostics)) {}
@@ -45,11 +42,8 @@ LaunchResult detail::launch(const Domain& domain, const Kernel& kernel, std::spa
 
     const auto start = std::chrono::steady_clock::now();
     device::LaunchResult outcome = faults == Faults::Report ? job.run_and_report() : job.run();
-    LaunchResult result{{}, std::move(outcome.printed), std::chrono::steady_clock::now() - start};
-    for (const device::Diagnostic& found : outcome.diagnostics) {
-      result.diagnostics.push_back(
-          {found.kind, found.file, found.line, found.column, found.message, found.fails_command});
-    }
+    LaunchResult result{outcome.diagnostics, std::move(outcome.printed),
+                        std::chrono::steady_clock::now() - start};
     if (faults == Faults::Return) {
       device::journal_launch();
       return result;

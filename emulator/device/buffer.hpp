@@ -36,6 +36,8 @@ class Buffer {
   /// The first of `size` bytes at `offset`. Throws an Error unless all of them are inside.
   std::byte* at(size_t offset, size_t size) const;
 
+  Permission permission = Permission::ReadWrite;
+
   /// Callbacks run when nothing uses the buffer any more, the last added first.
   void on_destruction(std::function<void()> callback);
 

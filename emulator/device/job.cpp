@@ -68,7 +68,7 @@ void check_local(const Range& range, const Kernel& kernel, const Description& de
 }  // namespace
 
 bool fails_command(const LaunchResult& result) {
-  return std::ranges::any_of(result.diagnostics, &Diagnostic::fails_command);
+  return std::ranges::any_of(result.diagnostics, &Diagnostic::fails_launch);
 }
 
 Job::Job(std::shared_ptr<Device> device, Kernel kernel, const Arguments& arguments, const Range& range)

@@ -98,7 +98,7 @@ void Arguments::set_pointer(size_t index, const PointerArgument& pointer) {
 
 void Arguments::set_buffer(size_t index, const std::shared_ptr<Buffer>& buffer, uint64_t offset) {
   if (!buffer) return set_pointer(index, {});
-  set_pointer(index, {buffer->bounds(), offset});
+  set_pointer(index, {.bounds = buffer->bounds(), .offset = offset, .permission = buffer->permission});
   slots_[index].buffer = buffer;
 }
 

@@ -122,7 +122,7 @@ bool Program::is_news(size_t kernel, const Diagnostic& diagnostic) {
   const std::lock_guard lock(mutex_);
   return reported_
       .emplace(kernel, diagnostic.kind, diagnostic.file, diagnostic.line, diagnostic.column,
-               diagnostic.fails_command)
+               diagnostic.fails_launch)
       .second;
 }
 

@@ -11,9 +11,6 @@
 
 namespace lockstep::engine {
 
-/// One bit for each lane of a wave.
-using LaneMask = __uint128_t;
-
 constexpr LaneMask all_lanes(unsigned width) { return ~LaneMask{0} >> (isa::kMaxLanes - width); }
 
 /// These two need a mask that is not empty.

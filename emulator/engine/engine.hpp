@@ -11,6 +11,26 @@
 
 namespace lockstep::engine {
 
+/// One bit for each lane of a wave.
+using LaneMask = __uint128_t;
+
+/// The bits of a value in each lane, zero-extended.
+struct LaneValues {
+  const uint64_t* words;
+  bool is_uniform;  ///< Then there is only one word.
+
+  uint64_t operator[](unsigned lane) const { return words[is_uniform ? 0 : lane]; }
+};
+
+/// An Op::Observe that is being carried out.
+struct Observation {
+  const isa::Instruction& instruction;
+  LaneMask lanes;  ///< Not empty. What the operands hold for other lanes means nothing.
+  /// Those after the condition. A pointer is three: its base, size and offset.
+  std::span<const LaneValues> operands;
+  uint64_t* results;  ///< By lane.
+};
+
 /// What running code asks of the device. Nothing here throws.
 class Runtime {
  public:
@@ -21,6 +41,9 @@ class Runtime {
   /// on other stacks, and these need not end in the order in which they began.
   virtual uint64_t serve(const isa::Instruction& site, unsigned lane,
                          std::span<const uint64_t> operands) noexcept = 0;
+
+  /// Returns true if it has set the results, and false if they are all zero.
+  virtual bool observe(const Observation& observation) noexcept = 0;
 
  protected:
   ~Runtime() = default;

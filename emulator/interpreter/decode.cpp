@@ -5,6 +5,7 @@
 
 #include "emulator/interpreter/control.hpp"
 #include "emulator/interpreter/registers.hpp"
+#include "isa/error.hpp"
 
 namespace lockstep::interpreter {
 namespace {
@@ -143,6 +144,7 @@ class Decoder {
       case Op::Call: return decode_call(instruction);
       case Op::Result: return decode_result(value);
       case Op::Host: return decode_host(value);
+      case Op::Observe: return decode_observation(value);
       default: return decode_operation(value);
     }
   }
@@ -195,6 +197,19 @@ class Decoder {
     Step& step = emit({Op::Host}, destination(routines_[current_], value));
     step.site = &site;
     step.operands[0].offset = file_.reserve(sizeof(uint64_t) * (site.arguments.size() + 1));
+  }
+
+  void decode_observation(Value value) {
+    const isa::Instruction& instruction = function()[value];
+    ensure(instruction.operands.size() <= 1 + isa::kMostObserved, "too many values are observed at once");
+    Site& site = out_.sites.emplace_back(Site{&instruction});
+    for (const Value operand : std::span(instruction.operands).subspan(1)) {
+      site.arguments.push_back(source(operand));
+      site.argument_types.push_back(function()[operand].type);
+    }
+    Step& step = emit({Op::Observe}, destination(routines_[current_], value));
+    step.site = &site;
+    step.operands[0] = source(instruction.operands[0]);
   }
 
   void decode_call(const isa::Instruction& call) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 namespace lockstep::interpreter {
 namespace {
@@ -32,6 +33,26 @@ void load_offsets(Wave& wave, const Site& site, engine::LaneAccesses::Words& to)
   const uint64_t shared = shared_offset(site, wave);
   for (uint64_t lane = 0, width = wave.width; lane < width; ++lane)
     to[lane] = shared + formula.extend(to[lane] + lane * formula.lane_step) * formula.scale;
+}
+
+bool show(const Site& site, Wave& wave, LaneMask lanes, engine::LaneAccesses::Words& results) {
+  std::array<engine::LaneValues, isa::kMostObserved> operands;
+  std::array<engine::LaneAccesses::Words, isa::kMostObserved> widened;
+  for (size_t index = 0; index < site.arguments.size(); ++index) {
+    const Register from = site.arguments[index];
+    const Type type = site.argument_types[index];
+    engine::LaneAccesses::Words& words = widened[index];
+    operands[index] = {words.data(), from.stride == 0 && type != Type::Bool};
+    if (type == Type::Bool) {
+      for_each_lane(lanes, [&](unsigned lane) { words[lane] = *wave.at<LaneMask>(from.offset) >> lane & 1; });
+    } else if (lane_bytes(type) == 8) {
+      operands[index].words = wave.at<uint64_t>(from.offset);
+    } else {
+      std::copy_n(wave.at<uint32_t>(from.offset), from.stride == 0 ? 1 : wave.width, words.begin());
+    }
+  }
+  return wave.runtime->observe(
+      {*site.instruction, lanes, std::span(operands).first(site.arguments.size()), results.data()});
 }
 
 }  // namespace
@@ -67,6 +88,20 @@ const Step* call_host(const Step* step, Wave& wave) {
     for_each_lane(wave.active,
                   [&](unsigned lane) { store_lane(wave, step->result, Type::I64, lane, serve(lane)); });
   }
+  return step + 1;
+}
+
+const Step* observe(const Step* step, Wave& wave) {
+  const Site& site = *step->site;
+  const LaneMask lanes = wave.active & *wave.at<LaneMask>(step->operands[0].offset);
+  engine::LaneAccesses::Words results;
+  const bool has_results = lanes != 0 && show(site, wave, lanes, results);
+  const Type type = site.instruction->type;
+  if (type == Type::Void) return step + 1;
+  std::memset(wave.at<std::byte>(step->result), 0, wave.width * lane_bytes(type));
+  for_each_lane(has_results ? lanes : 0, [&](unsigned lane) {
+    store_lane(wave, step->result, type, lane, results[lane] & isa::all_ones(type));
+  });
   return step + 1;
 }
 

@@ -7,6 +7,8 @@
 namespace lockstep::interpreter {
 
 const Step* call_host(const Step* step, Wave& wave);
+/// Operand 0 is the condition.
+const Step* observe(const Step* step, Wave& wave);
 const Step* fence(const Step* step, Wave& wave);
 /// Any memory operation, through engine::access_lanes(). Operands 0 and 1 are the data that follow the
 /// address.

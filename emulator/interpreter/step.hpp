@@ -57,7 +57,8 @@ struct Site {
   isa::Type accessed = isa::Type::Void;
   Register base, size, index, term;
   OffsetFormula offset;
-  std::vector<Register> arguments;  ///< Of a host call.
+  std::vector<Register> arguments;  ///< Of a host call or an observation.
+  std::vector<isa::Type> argument_types;
 };
 
 struct Step {

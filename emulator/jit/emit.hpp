@@ -19,4 +19,6 @@ llvm::Value* emit_arithmetic(Wave& wave, const isa::Instruction& instruction, co
 /// For each index, that element of the table, whose length is a power of two at which the indices wrap.
 llvm::Value* emit_lookup(Wave& wave, llvm::Value* table, llvm::Value* indices);
 
+void emit_observation(Wave& wave, isa::Value value);
+
 }  // namespace lockstep::jit

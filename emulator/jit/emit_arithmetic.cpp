@@ -156,12 +156,15 @@ llvm::Value* emit_arithmetic(Wave& wave, const isa::Instruction& instruction, co
     case Op::Return:
     case Op::Fence:
     case Op::Host:
+    case Op::Observe:
+    case Op::Note:
     case Op::Variable:
     case Op::Global:
     case Op::Offset:
     case Op::PtrToInt:
     case Op::IntToPtr:
     case Op::SpaceOf:
+    case Op::Remaining:
     case Op::Load:
     case Op::Store:
     case Op::Atomic:

@@ -249,6 +249,7 @@ class FunctionEmitter {
     const isa::Instruction& instruction = function_[value];
     if (has_trait(instruction.op, isa::Memory)) return memory_.emit(value);
     if (instruction.op == Op::Call) return emit_call(value);
+    if (instruction.op == Op::Observe) return emit_observation(wave_, value);
     if (instruction.op != Op::Fence) return wave_.define(value, compute(value));
     ir_.CreateFence(instruction.immediate != 0 ? llvm::AtomicOrdering::SequentiallyConsistent
                                                : llvm::AtomicOrdering::AcquireRelease);
@@ -283,6 +284,7 @@ class FunctionEmitter {
         return read(slots_[value]);
       case Op::Result: return ir_.CreateExtractValue(calls_[operands[0]], instruction.immediate);
       case Op::Host: return emit_host(value);
+
       default: break;
     }
     const isa::Shape& shape = wave_.shapes.of[value];

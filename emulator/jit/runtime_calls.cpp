@@ -55,6 +55,17 @@ void serve(Context* context, uint32_t number, uint64_t* words, uint32_t lanes) {
   engine::for_each_lane(context->active, [&](unsigned lane) { call(lane, lane); });
 }
 
+void observe(Context* context, uint32_t number, uint32_t uniform) {
+  static_assert(isa::kMostObserved <= kMostGrouped);
+  const isa::Instruction& instruction = *context->sites[number].members[0].instruction;
+  const size_t count = instruction.operands.size() - 1;
+  std::array<engine::LaneValues, isa::kMostObserved> operands;
+  for (size_t index = 0; index < count; ++index)
+    operands[index] = {context->data[index].data(), (uniform >> index & 1) != 0};
+  context->has_results = context->runtime->observe(
+      {instruction, context->active, std::span(operands).first(count), context->base.data()});
+}
+
 #ifdef __x86_64__
 float widen_half(_Float16 value) { return value; }
 _Float16 round_to_half(float value) { return static_cast<_Float16>(value); }
@@ -71,6 +82,7 @@ std::vector<std::pair<const char*, uint64_t>> runtime_symbols() {
   return {
       symbol(kAccessSymbol, access),
       symbol(kServeSymbol, serve),
+      symbol(kObserveSymbol, observe),
       symbol("memset", std::memset),
       symbol("memcpy", std::memcpy),
       symbol("memmove", std::memmove),

@@ -41,10 +41,12 @@ struct Context {
   engine::Runtime* runtime;
   const Site* sites;
   unsigned width;
-  Words base, size, rest;
+  bool has_results;
+  alignas(64) Words base;
+  Words size, rest;
   std::array<uint32_t, isa::kMaxLanes> index;
   /// For each member, the lanes' operands and then their results, packed. A swap takes two.
-  std::array<Words, kMostGrouped> data;
+  alignas(64) std::array<Words, kMostGrouped> data;
 };
 
 /// A `void (Context*, uint32_t site)`: checks and carries out the accesses lane by lane.
@@ -54,7 +56,12 @@ inline constexpr const char* kAccessSymbol = "lockstep_access";
 /// of `lanes` lanes, 1 if the call is uniform; the results replace the first.
 inline constexpr const char* kServeSymbol = "lockstep_serve";
 
-/// These two, and the library functions that LLVM may call.
+/// A `void (Context*, uint32_t site, uint32_t uniform)`. Context::data has a row for each operand, which is
+/// one word if its bit in `uniform` is set. The results go to Context::base; `has_results` says if there are
+/// any.
+inline constexpr const char* kObserveSymbol = "lockstep_observe";
+
+/// These three, and the library functions that LLVM may call.
 std::vector<std::pair<const char*, uint64_t>> runtime_symbols();
 
 }  // namespace lockstep::jit

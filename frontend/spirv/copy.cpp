@@ -103,7 +103,9 @@ void copy_in_loops(Emitter& e, const Pointer& to, const Pointer& from, Value siz
     e.loop(first, end, e.i64(1), [&](Value index) {
       const uint64_t stride = byte_size(type);
       const Value value = is_zero ? e.constant(type, 0) : e.read(type, e.element(from, index, stride));
-      e.write(e.element(to, index, stride), value);
+      Pointer target = e.element(to, index, stride);
+      target.access.marks |= isa::Access::Piece;
+      e.write(target, value);
     });
   };
   const Value units = e.with_constant(Op::UDiv, size, byte_size(unit));

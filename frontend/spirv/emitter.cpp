@@ -11,7 +11,7 @@ using enum isa::Type;
 
 Value Emitter::place(isa::Instruction instruction) {
   unit.charge(1 + instruction.operands.size() / 4);
-  if (!has_trait(instruction.op, isa::Pure)) last_load = {};
+  if (!has_trait(instruction.op, isa::Pure) && instruction.op != Op::Note) last_load = {};
   return Builder::place(std::move(instruction));
 }
 
@@ -155,6 +155,18 @@ void Emitter::write(const Pointer& to, const Type& type, const Values& scalars) 
   if (scalars.size() != type.scalar_count) invalid("a stored value does not fit its pointer");
   auto next = scalars.begin();
   type.for_each_scalar([&](const Type&, uint64_t at) { write(offset(to, at), *next++); });
+}
+
+void Emitter::note_alignment(const Pointer& pointer, uint64_t alignment) {
+  if (function[pointer.address].op == Op::Variable) return;
+  note({.kind = isa::Note::Aligned, .number = static_cast<uint32_t>(std::bit_floor(alignment))},
+       {pointer.address});
+}
+
+void Emitter::note_variable(const Pointer& variable, std::string name) {
+  std::vector<isa::Declaration>& variables = unit.object.module.variables;
+  note({.kind = isa::Note::Variable, .number = static_cast<uint32_t>(variables.size())}, {variable.address});
+  variables.push_back({std::move(name)});
 }
 
 Values Emitter::call(uint32_t callee, Values arguments) {

@@ -67,6 +67,14 @@ class Emitter : public isa::Builder {
   Values read(const Type& type, const Pointer& from);
   void write(const Pointer& to, const Type& type, const Values& scalars);
 
+  void note(isa::Note what, Values operands = {}) {
+    emit(Op::Note, isa::Type::Void, std::move(operands), encode(what));
+  }
+  /// Notes that the next access through this pointer needs the alignment.
+  void note_alignment(const Pointer& pointer, uint64_t alignment);
+  /// Notes that a variable of the source has no contents from here on.
+  void note_variable(const Pointer& variable, std::string name);
+
   Values call(uint32_t callee, Values arguments);
   Values call_library(const std::string& name, Values arguments, std::vector<isa::Type> results);
 

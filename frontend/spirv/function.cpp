@@ -126,6 +126,7 @@ class FunctionTranslator {
     }
     const Type& type = e_.result_type(instruction).pointee();
     const Pointer variable = e_.new_variable(type.size, variable_alignment(e_.unit, instruction));
+    e_.note_variable(variable, e_.unit.module.name(instruction.result));
     if (instruction.size() > 1) e_.write(variable, type, e_.values(instruction[1]));
     e_.define_pointer(instruction, variable);
   }

@@ -278,9 +278,30 @@ bool translate_subgroup_only(Emitter& e, const Instruction& instruction) {
   return true;
 }
 
+/// Notes what the instruction demands of the subgroup that runs it.
+void note_demands(Emitter& e, const Instruction& instruction) {
+  using isa::Note;
+  const spv::Op op = instruction.op;
+  const bool is_uniform =
+      (op >= OpGroupAll && op <= OpGroupSMax) || (op >= OpGroupIMulKHR && op <= OpGroupLogicalXorKHR);
+  if ((is_uniform && is_subgroup_scope(e, instruction, 0)) || op == OpSubgroupBlockReadINTEL ||
+      op == OpSubgroupBlockWriteINTEL)
+    e.note({Note::Converged});
+  if ((op == OpGroupBroadcast || op == OpGroupNonUniformBroadcast || op == OpGroupNonUniformRotateKHR) &&
+      is_subgroup_scope(e, instruction, 0))
+    e.note({Note::BroadcastId, isa::Scope::Subgroup}, {e.integer(instruction[2], I32)});
+  const bool is_clustered =
+      op == OpGroupNonUniformRotateKHR
+          ? instruction.size() > 3
+          : combining_operation(op) &&
+                static_cast<spv::GroupOperation>(instruction[1]) == spv::GroupOperation::ClusteredReduce;
+  if (is_clustered) e.note({Note::Cluster}, {e.integer(instruction[3], I32)});
+}
+
 }  // namespace
 
 bool translate_group(Emitter& e, const Instruction& instruction) {
+  note_demands(e, instruction);
   if (const std::optional<Op> combine = combining_operation(instruction.op)) {
     translate_collective(e, instruction, *combine);
     return true;
@@ -290,9 +311,7 @@ bool translate_group(Emitter& e, const Instruction& instruction) {
     case OpGroupAll: e.define(instruction, {vote(e, instruction)}); break;
     case OpGroupBroadcast: translate_broadcast(e, instruction); break;
     case OpGroupAsyncCopy: translate_async_copy(e, instruction); break;
-    case OpGroupWaitEvents:
-      e.emit(is_subgroup_scope(e, instruction, 0) ? Op::SubgroupBarrier : Op::Barrier, Void);
-      break;
+    case OpGroupWaitEvents: translate_wait(e, instruction); break;
     case OpSubgroupShuffleINTEL: define_shuffle(e, instruction, 0, e.integer(instruction[1], I32)); break;
     case OpSubgroupShuffleXorINTEL:
       define_shuffle(e, instruction, 0, e.binary(Op::Xor, lane(e), e.integer(instruction[1], I32)));

@@ -19,7 +19,9 @@ struct MemoryOperands {
     if (has(spv::MemoryAccessMask::Aligned)) alignment = std::max(instruction[index + 1], 1U);
   }
 
-  Pointer apply(Pointer pointer) const {
+  Pointer apply(Emitter& e, Id id) const {
+    Pointer pointer = e.pointer(id);
+    e.note_alignment(pointer, alignment.value_or(1));
     pointer.access.is_volatile |= is_volatile;
     return pointer;
   }
@@ -34,7 +36,7 @@ void translate_load(Emitter& e, const Instruction& instruction) {
     return e.define(instruction, read_built_in(e, source));
   }
   const Type& type = e.result_type(instruction);
-  e.define(instruction, e.read(type, MemoryOperands(instruction, 1).apply(e.pointer(source))));
+  e.define(instruction, e.read(type, MemoryOperands(instruction, 1).apply(e, source)));
   if (type.kind == Type::Vector) e.last_load = {source, instruction.result};
 }
 
@@ -54,7 +56,7 @@ void store_changes(Emitter& e, const Pointer& target, Id loaded, Id stored) {
 }
 
 void translate_store(Emitter& e, const Instruction& instruction) {
-  const Pointer target = MemoryOperands(instruction, 2).apply(e.pointer(instruction[0]));
+  const Pointer target = MemoryOperands(instruction, 2).apply(e, instruction[0]);
   const auto [loaded_from, loaded] = e.last_load;
   if (loaded_from == instruction[0] && loaded != instruction[1])
     return store_changes(e, target, loaded, instruction[1]);
@@ -66,7 +68,7 @@ void translate_copy(Emitter& e, const Instruction& instruction) {
   const MemoryOperands operands(instruction, is_sized ? 3 : 2);
   const Type& type = e.type_of_id(instruction[0]).pointee();
   const Value size = is_sized ? e.integer(instruction[2], I64) : e.i64(type.size);
-  copy_memory(e, operands.apply(e.pointer(instruction[0])), operands.apply(e.pointer(instruction[1])), size,
+  copy_memory(e, operands.apply(e, instruction[0]), operands.apply(e, instruction[1]), size,
               operands.alignment.value_or(type.alignment));
 }
 

@@ -160,7 +160,9 @@ void call_on_vectors(Emitter& e, uint32_t entry, const Instruction& call) {
 /// Where the elements of a vload or vstore start. The aligned forms leave room for a fourth after three.
 Pointer first_element(Emitter& e, Id offset, Id base, uint64_t count, bool is_aligned) {
   const uint64_t stride = (is_aligned ? std::bit_ceil(count) : count) * e.type_of_id(base).pointee().size;
-  return e.element(e.pointer(base), e.integer(offset, I64), stride);
+  const Pointer first = e.element(e.pointer(base), e.integer(offset, I64), stride);
+  e.note_alignment(first, is_aligned ? stride : e.type_of_id(base).pointee().size);
+  return first;
 }
 
 void load_vector(Emitter& e, uint32_t entry, const Instruction& call) {

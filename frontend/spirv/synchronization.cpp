@@ -8,6 +8,7 @@ namespace lockstep::frontend::spirv {
 namespace {
 
 using enum isa::Type;
+using isa::Note;
 using Semantics = spv::MemorySemanticsMask;
 
 /// A scope and memory semantics. What is not constant counts as the strongest.
@@ -22,7 +23,27 @@ class Ordering {
     return !is_sequential() && !has(Semantics::Acquire | Semantics::Release | Semantics::AcquireRelease);
   }
 
+  Note as_note(Note::Kind kind) const {
+    const auto if_has = [&](Semantics bits, uint8_t flag) { return has(bits) ? flag : 0; };
+    const Semantics both = Semantics::AcquireRelease | Semantics::SequentiallyConsistent;
+    const uint8_t order =
+        if_has(both | Semantics::Acquire, Note::Acquire) | if_has(both | Semantics::Release, Note::Release);
+    const uint8_t memory =
+        if_has(Semantics::WorkgroupMemory, Note::LocalMemory) |
+        if_has(Semantics::CrossWorkgroupMemory | Semantics::UniformMemory | Semantics::ImageMemory,
+               Note::GlobalMemory);
+    return {kind, scope(), order, memory};
+  }
+
  private:
+  isa::Scope scope() const {
+    switch (static_cast<spv::Scope>(scope_)) {
+      case spv::Scope::Invocation: return isa::Scope::WorkItem;
+      case spv::Scope::Subgroup: return isa::Scope::Subgroup;
+      case spv::Scope::Workgroup: return isa::Scope::WorkGroup;
+      default: return isa::Scope::Device;
+    }
+  }
   bool has(Semantics bits) const { return (semantics_ & static_cast<uint32_t>(bits)) != 0; }
 
   uint64_t scope_;
@@ -36,6 +57,8 @@ Pointer atomic_target(Emitter& e, const Instruction& instruction) {
   const Type& type = e.type_of_id(instruction[0]).pointee();
   if (type.size < 4) unsupported("{} on a type of {} bits", instruction.name(), 8 * type.size);
   target.access.is_volatile = true;
+  e.note_alignment(target, type.size);
+  e.note(Ordering(e, instruction[1], instruction[2]).as_note(Note::Atomic));
   return target;
 }
 
@@ -107,6 +130,8 @@ void translate_barrier(Emitter& e, const Instruction& instruction) {
   const Ordering ordering(e, instruction[1], instruction[2]);
   const auto barrier = is_subgroup_scope(e, instruction, 0) ? Op::SubgroupBarrier : Op::Barrier;
   if (ordering.is_wider_than_work_group()) fence(e, ordering.is_sequential());
+  if (barrier == Op::SubgroupBarrier) e.note({.kind = Note::Converged, .number = 1});
+  e.note(ordering.as_note(Note::Barrier));
   e.emit(barrier, Void);
 }
 
@@ -132,6 +157,7 @@ bool translate_synchronization(Emitter& e, const Instruction& instruction) {
     case OpMemoryBarrier: {
       // Kernels written for OpenCL 1 use mem_fence, whose scope is the work-group, between work-groups too.
       const Ordering ordering(e, instruction[0], instruction[1]);
+      e.note(ordering.as_note(Note::Fence));
       fence(e, ordering.is_sequential() && ordering.is_wider_than_work_group());
       break;
     }

@@ -14,7 +14,8 @@ using enum isa::Type;
 constexpr uint64_t kSlots = 128;
 
 Pointer scratch(Emitter& e, const std::string& name, uint64_t size) {
-  return {e.global_address(e.unit.local_scratch(name, size)), {.space = Space::Local}};
+  return {e.global_address(e.unit.local_scratch(name, size)),
+          {.space = Space::Local, .marks = isa::Access::Internal}};
 }
 
 Value apply(Emitter& e, Collective collective, Value a, Value b) {
@@ -80,6 +81,7 @@ Value work_group_collective(Emitter& e, Collective collective, Value value) {
 
 Value work_group_broadcast(Emitter& e, Value value, const Values& local_id) {
   if (local_id.empty() || local_id.size() > 3) invalid("a local id has {} components", local_id.size());
+  e.note({isa::Note::BroadcastId, isa::Scope::WorkGroup}, local_id);
   Value is_source = e.constant(Bool, 1);
   for (uint32_t dimension = 0; dimension < local_id.size(); ++dimension) {
     const Value own = local_id.size() == 1 ? local_linear_id(e) : e.query(Query::LocalId, dimension);
@@ -97,20 +99,35 @@ Value work_group_broadcast(Emitter& e, Value value, const Values& local_id) {
 void translate_async_copy(Emitter& e, const Instruction& instruction) {
   const bool is_subgroup = is_subgroup_scope(e, instruction, 0);
   const Type& type = e.type_of_id(instruction[1]).pointee();
-  const Pointer to = e.pointer(instruction[1]);
-  const Pointer from = e.pointer(instruction[2]);
+  Pointer to = e.pointer(instruction[1]);
+  Pointer from = e.pointer(instruction[2]);
+  to.access.marks = from.access.marks = isa::Access::Async;
   const bool gathers = e.type_of_id(instruction[1]).space == Space::Local;
   const Value stride = e.integer(instruction[4], I64);
+  const Value count = e.integer(instruction[3], I64);
+  const Pointer event = e.new_variable(sizeof(uint64_t), alignof(uint64_t));
+  e.write(event, e.i64(1));
+  e.note({isa::Note::Copy, is_subgroup ? isa::Scope::Subgroup : isa::Scope::WorkGroup},
+         {event.address, to.address, from.address, count, stride, e.scalar(instruction[5])});
+  e.note_alignment(to, type.alignment);
+  e.note_alignment(from, type.alignment);
   const Value first = is_subgroup ? e.query(Query::SubgroupLocalId) : local_linear_id(e);
   const Value step = is_subgroup ? subgroup_size(e) : work_group_size(e);
-  e.loop(first, e.integer(instruction[3], I64), step, [&](Value index) {
+  e.loop(first, count, step, [&](Value index) {
     const Value strided = e.binary(Op::Mul, index, stride);
     Pointer target = e.element(to, gathers ? index : strided, type.size);
     target.origin = &type;
     copy_memory(e, target, e.element(from, gathers ? strided : index, type.size), e.i64(type.size),
                 type.alignment);
   });
-  e.define(instruction, {e.i64(1)});
+  e.define(instruction, {e.read(I64, event)});
+}
+
+void translate_wait(Emitter& e, const Instruction& instruction) {
+  const bool is_subgroup = is_subgroup_scope(e, instruction, 0);
+  e.note({isa::Note::Wait, is_subgroup ? isa::Scope::Subgroup : isa::Scope::WorkGroup},
+         {e.pointer(instruction[2]).address, e.integer(instruction[1], I32)});
+  e.emit(is_subgroup ? Op::SubgroupBarrier : Op::Barrier, Void);
 }
 
 }  // namespace lockstep::frontend::spirv

@@ -13,5 +13,6 @@ Value work_group_collective(Emitter& e, isa::Collective collective, Value value)
 Value work_group_broadcast(Emitter& e, Value value, const Values& local_id);
 
 void translate_async_copy(Emitter& e, const Instruction& instruction);
+void translate_wait(Emitter& e, const Instruction& instruction);
 
 }  // namespace lockstep::frontend::spirv

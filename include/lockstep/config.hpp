@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -14,6 +15,27 @@ enum class Engine {
 /// What the device calls itself. It runs the same way under each.
 enum class DeviceType { Gpu, Cpu, Accelerator, Custom };
 
+/// Kinds of fault to look for, which `|` combines: see docs/check.md.
+enum class Check : unsigned {
+  None = 0,
+  Bounds = 1,
+  Race = 2,
+  Uninit = 4,
+  Barrier = 8,
+  Subgroup = 16,
+  Api = 32,
+  All = 63,
+  SameValue = 64,  ///< Races in which both work-items write the same value. Not part of All.
+};
+
+constexpr Check operator|(Check a, Check b) {
+  return static_cast<Check>(static_cast<unsigned>(a) | static_cast<unsigned>(b));
+}
+/// Whether the two have a kind in common.
+constexpr bool operator&(Check a, Check b) {
+  return (static_cast<unsigned>(a) & static_cast<unsigned>(b)) != 0;
+}
+
 /// The settings of a device. Each is also a flag and a LOCKSTEP_* variable: see docs/settings.md.
 struct Config {
   /// A power of two from 1 to 128. If absent, the profile's, or else 32.
@@ -27,6 +49,13 @@ struct Config {
   DeviceType device_type = DeviceType::Gpu;
   /// How many devices the OpenCL platform has.
   unsigned devices = 1;
+  Check check = Check::None;
+  /// If present, work-groups and subgroups run on one thread, in an order that this shuffles.
+  std::optional<uint64_t> seed;
+  /// A file, ending in .json or .sarif, to which the faults are also written.
+  std::string report;
+  /// A TOML file that lists faults which are not to be reported.
+  std::string suppressions;
 };
 
 }  // namespace lockstep

@@ -236,6 +236,8 @@ class Driver {
     repeat([&] { return b_.with_constant(Op::ULt, wave_ = get(next_wave_), lowering_.target.waves()); },
            [&] {
              set(next_wave_, b_.with_constant(Op::Add, wave_, 1));
+             if (lowering_.target.shuffles_waves)
+               wave_ = b_.emit(Op::Host, Type::I64, {wave_}, encode(Service::WaveOrder));
              write_control(b_, control::Wave, wave_);
              Value takes_part = b_.constant(Type::Bool, 1);
              if (arrived_) {

@@ -65,6 +65,7 @@ struct Specialization {
   bool arguments_overlap = true;
   bool copies_accumulators = false;            ///< Each worker has its own.
   bool reaches_system_memory = false;          ///< Some bounds may span all other allocations.
+  bool shuffles_waves = false;                 ///< Service::WaveOrder says which runs next.
   std::vector<std::optional<uint64_t>> known;  ///< By input: its value, if every launch has that.
 
   bool operator==(const Specialization&) const = default;

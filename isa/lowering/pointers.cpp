@@ -188,7 +188,8 @@ class PointerLowering {
     if (instruction.op == Op::PtrToInt) return address(instruction.operands[0]);
     if (instruction.op == Op::SpaceOf) return space_of(instruction.operands[0]);
     if (instruction.op == Op::Result) return result(instruction, instruction.type, 0);
-    if (instruction.op != Op::Call && instruction.op != Op::Return) return value;
+    if (instruction.op != Op::Call && instruction.op != Op::Return && instruction.op != Op::Observe)
+      return value;
     for (const Value operand : std::exchange(instruction.operands, {})) {
       if (b_.type_of(operand) != Type::Ptr) {
         instruction.operands.push_back(operand);

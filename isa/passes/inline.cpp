@@ -54,9 +54,36 @@ std::vector<Function> select_functions(const std::vector<Function>& functions,
   return selected;
 }
 
+/// Says where a callee's code stands once it is expanded at a call. Without `frames`, that is not recorded.
+class FrameCopier {
+ public:
+  FrameCopier(std::vector<Frame>* frames, const Function& callee, Location call)
+      : frames_(frames), callee_(callee), call_(call) {}
+
+  Location operator()(Location location) {
+    if (location.line == 0) return call_;
+    if (frames_ == nullptr || call_.line == 0) return location;
+    if (!copies_.contains(location.frame)) {
+      Frame frame = location.frame == 0 ? Frame{callee_.name, call_} : (*frames_)[location.frame - 1];
+      if (location.frame != 0) frame.call = (*this)(frame.call);
+      frames_->push_back(std::move(frame));
+      copies_[location.frame] = frames_->size();
+    }
+    location.frame = copies_[location.frame];
+    return location;
+  }
+
+ private:
+  std::vector<Frame>* frames_;
+  const Function& callee_;
+  Location call_;
+  std::unordered_map<uint32_t, uint32_t> copies_;
+};
+
 /// Copies the callee's blocks to where the call was. Its returns meet in a new block after them, which is
 /// where lanes that returned early wait for the rest. Gives the results.
-std::vector<Value> expand(Rewriter& b, const Instruction& call, const Function& callee, Block& variables) {
+std::vector<Value> expand(Rewriter& b, const Instruction& call, const Function& callee, Block& variables,
+                          std::vector<Frame>* frames) {
   Function& caller = b.function;
   Cloner cloner(caller, callee);
   for (Value index = 0; index < call.operands.size(); ++index) cloner.values[index] = call.operands[index];
@@ -71,9 +98,10 @@ std::vector<Value> expand(Rewriter& b, const Instruction& call, const Function& 
   results.reserve(callee.results.size());
   for (const Type type : callee.results) results.push_back(caller.add({Op::Phi, type}));
   caller.blocks[b.block] = results;
+  FrameCopier copier(frames, callee, call.location);
   for (const auto& [original, copy] : pairs) {
     std::erase_if(caller.blocks[copy], [&](Value value) {
-      if (caller[value].location.line == 0) caller[value].location = call.location;
+      caller[value].location = copier(caller[value].location);
       if (caller[value].op == Op::Variable) variables.push_back(value);
       return caller[value].op == Op::Variable;
     });
@@ -86,6 +114,39 @@ std::vector<Value> expand(Rewriter& b, const Instruction& call, const Function& 
     terminator = {.op = Op::Jump, .blocks = {b.block}, .location = terminator.location};
   }
   return results;
+}
+
+/// Expands the calls that `is_chosen(block, callee)` picks.
+void expand_calls(Function& caller, const std::vector<Function>& functions, std::vector<Frame>* frames,
+                  const std::function<bool(BlockId, uint32_t)>& is_chosen) {
+  std::unordered_map<Value, std::vector<Value>> results;
+  Block variables;
+  Rewriter b(caller);
+  b.run([&](Value value, Instruction& instruction) {
+    if (instruction.op == Op::Result) {
+      const auto found = results.find(instruction.operands[0]);
+      return found == results.end() ? value : found->second[instruction.immediate];
+    }
+    if (instruction.op != Op::Call || !is_chosen(b.visiting, instruction.immediate)) return value;
+    if (caller.values.size() > kMostInstructions) {
+      throw InputError(fmt::format("function '{}' has more than {} instructions once its calls are expanded",
+                                   caller.name, kMostInstructions));
+    }
+    results[value] = expand(b, instruction, functions[instruction.immediate], variables, frames);
+    return kNone;
+  });
+  caller.blocks[0].insert(caller.blocks[0].begin(), variables.begin(), variables.end());
+  remove_unreachable_blocks(caller);  // A callee may never return.
+}
+
+/// The entry and the functions that it reaches, callers first.
+Module extract(const Module& module, uint32_t entry) {
+  Module result{.files = module.files, .frames = module.frames, .variables = module.variables};
+  for (const Global& global : module.globals) {
+    result.globals.push_back({global.name, global.space, global.size, global.alignment});
+  }
+  result.functions = select_functions(module.functions, callees_first(module.functions, entry));
+  return result;
 }
 
 class Inliner {
@@ -132,28 +193,10 @@ class Inliner {
     // A built-in function branches only to its slow paths.
     const bool is_built_in = caller.name.starts_with("lockstep_");
     const BlockId last = caller.blocks.size() - 1;
-    std::unordered_map<Value, std::vector<Value>> results;
-    Block variables;
-    Rewriter b(caller);
-    b.run([&](Value value, Instruction& instruction) {
-      if (instruction.op == Op::Result) {
-        const auto found = results.find(instruction.operands[0]);
-        return found == results.end() ? value : found->second[instruction.immediate];
-      }
-      if (instruction.op != Op::Call) return value;
-      const Choice choice = choice_[instruction.immediate];
-      const bool is_rare = is_built_in && !flow.dominates(b.visiting, last);
-      if (choice == Choice::Never || (choice == Choice::UnlessRare && is_rare)) return value;
-      if (caller.values.size() > kMostInstructions) {
-        throw InputError(
-            fmt::format("function '{}' has more than {} instructions once its calls are expanded",
-                        caller.name, kMostInstructions));
-      }
-      results[value] = expand(b, instruction, functions_[instruction.immediate], variables);
-      return kNone;
+    expand_calls(caller, functions_, nullptr, [&](BlockId block, uint32_t callee) {
+      const bool is_rare = is_built_in && !flow.dominates(block, last);
+      return choice_[callee] == Choice::Always || (choice_[callee] == Choice::UnlessRare && !is_rare);
     });
-    caller.blocks[0].insert(caller.blocks[0].begin(), variables.begin(), variables.end());
-    remove_unreachable_blocks(caller);  // A callee may never return.
   }
 
   std::vector<Function>& functions_;
@@ -163,12 +206,22 @@ class Inliner {
 
 }  // namespace
 
-Module extract_and_inline(const Module& module, uint32_t entry) {
-  Module result{.files = module.files};
-  for (const Global& global : module.globals) {
-    result.globals.push_back({global.name, global.space, global.size, global.alignment});
+Module extract_and_expand(const Module& module, uint32_t entry,
+                          const std::function<bool(const Function&)>& stays) {
+  Module result = extract(module, entry);
+  std::vector<bool> is_expanded(result.functions.size());
+  for (size_t index = result.functions.size(); index-- > 0;) {
+    Function& function = result.functions[index];
+    expand_calls(function, result.functions, &result.frames,
+                 [&](BlockId, uint32_t callee) -> bool { return is_expanded[callee]; });
+    is_expanded[index] = !stays(function);
   }
-  result.functions = select_functions(module.functions, callees_first(module.functions, entry));
+  remove_uncalled_functions(result);
+  return result;
+}
+
+Module extract_and_inline(const Module& module, uint32_t entry) {
+  Module result = extract(module, entry);
   Inliner(result.functions).run();
   remove_uncalled_functions(result);
   return result;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "isa/module.hpp"
 
 // Each pass takes and leaves an ordered function. Those that return a bool say whether they changed it.
@@ -36,6 +38,11 @@ void compact(Function& function);
 /// Callers come before their callees, and only the entry has barriers. Globals keep their numbers, but not
 /// their data. Throws an InputError if the result would be too large.
 Module extract_and_inline(const Module& module, uint32_t entry);
+
+/// The same without optimising, so that the code is as it was written, and with a Frame for each call that is
+/// expanded. All are, but those of a function that `stays` picks once its own calls have been dealt with.
+Module extract_and_expand(const Module& module, uint32_t entry,
+                          const std::function<bool(const Function&)>& stays);
 
 /// Keeps function 0 and those that it reaches, callers first.
 void remove_uncalled_functions(Module& module);

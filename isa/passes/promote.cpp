@@ -55,6 +55,7 @@ class Promoter {
     std::map<Value, std::set<std::pair<uint32_t, uint32_t>>> spans;
     std::set<Value> stays;
     for_each_instruction(function_, [&](Value value, const Instruction& instruction) {
+      if (instruction.op == Op::Note) return;
       for (size_t index = 0; index < instruction.operands.size(); ++index) {
         const Place place = place_of(instruction.operands[index]);
         if (place.variable == kNone || place_of(value).variable != kNone) continue;

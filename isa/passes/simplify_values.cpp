@@ -60,6 +60,8 @@ class Simplifier final : public Rewriter {
       const Value folded = fold(*this, instruction);
       return folded != kNone ? folded : share(value);
     }
+    if (instruction.op == Op::Observe && function.constant_bits(instruction.operands[0]) == 0U)
+      return instruction.type == Type::Void ? kNone : constant(instruction.type, 0);
     if (!has_effect(instruction)) {
       return has_trait(instruction.op, Memory) || instruction.op == Op::Host ? share(value) : value;
     }

@@ -69,6 +69,12 @@ class Parser {
     while (in_.next_line()) {
       if (in_.accept("file")) {
         module_.files.push_back(in_.quoted());
+      } else if (in_.accept("frame")) {
+        std::string function = in_.quoted();
+        in_.expect("at");
+        module_.frames.push_back({std::move(function), parse_location()});
+      } else if (in_.accept("variable")) {
+        module_.variables.push_back({in_.quoted()});
       } else if (in_.accept("global")) {
         parse_global();
       } else if (in_.accept("function")) {
@@ -108,6 +114,11 @@ class Parser {
   Number keyed_number(std::string_view key) {
     in_.expect(key);
     return in_.number<Number>();
+  }
+
+  template <class Number>
+  Number optional_number(std::string_view key) {
+    return in_.accept(key) ? in_.number<Number>() : 0;
   }
 
   Op op_named(std::string_view text) const {
@@ -235,6 +246,7 @@ class Parser {
     in_.expect(':');
     location.column = in_.number<uint16_t>();
     if (in_.accept("file")) location.file = in_.number<uint16_t>();
+    if (in_.accept("frame")) location.frame = in_.number<uint32_t>();
     return location;
   }
 
@@ -259,8 +271,16 @@ class Parser {
       case ImmediateKind::Collective:
         return encode(Collective{in_.one_of<Collective::Kind>(kCollectiveNames, "a kind of collective"),
                                  op_named(in_.word("an operation")), in_.accept("half"),
-                                 in_.accept("cluster") ? in_.number<uint32_t>() : 0});
+                                 optional_number<uint32_t>("cluster")});
       case ImmediateKind::Service: return encode(in_.one_of<Service>(kServiceNames, "a service"));
+      case ImmediateKind::Note:
+        return encode(Note{in_.one_of<Note::Kind>(kNoteNames, "a kind of note"),
+                           in_.accept_one_of<isa::Scope>(kScopeNames).value_or(isa::Scope::WorkItem),
+                           optional_number<uint8_t>("order"), optional_number<uint8_t>("memory"),
+                           optional_number<uint32_t>("number")});
+      case ImmediateKind::Probe:
+        return encode(
+            Probe{in_.one_of<Probe::Observer>(kObserverNames, "an observer"), in_.number<uint32_t>()});
       default: return in_.number<uint64_t>();
     }
   }
@@ -274,6 +294,8 @@ class Parser {
         access.is_volatile = true;
       } else if (in_.accept("proved")) {
         access.proved = true;
+      } else if (const auto bit = in_.accept_one_of<unsigned>(kMarkNames)) {
+        access.marks |= 1U << *bit;
       } else if (in_.accept("allocation")) {
         access.allocation = in_.number<uint32_t>();
       } else {

@@ -61,6 +61,13 @@ std::string literal(Type type, uint64_t bits) {
                                                                : fmt::format("{:#x}", bits);
 }
 
+std::string at(Location location) {
+  std::string text = fmt::format(" at {}:{}", location.line, location.column);
+  if (location.file != 0) text += fmt::format(" file {}", location.file);
+  if (location.frame != 0) text += fmt::format(" frame {}", location.frame);
+  return text;
+}
+
 /// The words between an instruction's brackets. Defaults are left out.
 std::vector<std::string> attributes(const Instruction& instruction) {
   std::vector<std::string> words;
@@ -82,6 +89,8 @@ std::vector<std::string> attributes(const Instruction& instruction) {
       word("volatile", access.is_volatile);
       word("proved", access.proved);
       number("allocation", access.allocation);
+      for (size_t bit = 0; bit < kMarkNames.size(); ++bit)
+        word(kMarkNames[bit], (access.marks >> bit & 1) != 0);
       break;
     }
     case ImmediateKind::Extent: {
@@ -104,6 +113,20 @@ std::vector<std::string> attributes(const Instruction& instruction) {
       break;
     }
     case ImmediateKind::Service: word(spell(kServiceNames, instruction.immediate)); break;
+    case ImmediateKind::Note: {
+      const auto note = instruction.as<Note>();
+      word(spell(kNoteNames, note.kind));
+      word(spell(kScopeNames, note.scope), note.scope != Scope::WorkItem);
+      number("order", note.order);
+      number("memory", note.memory);
+      number("number", note.number);
+      break;
+    }
+    case ImmediateKind::Probe: {
+      const auto probe = instruction.as<Probe>();
+      word(fmt::format("{} {}", spell(kObserverNames, probe.observer), probe.site));
+      break;
+    }
     case ImmediateKind::Function:
     case ImmediateKind::Global: break;
   }
@@ -153,10 +176,7 @@ class FunctionPrinter {
     if (instruction.type != Type::Void) write(" {}", spell(instruction.type));
     print_immediate(instruction);
     print_operands(instruction);
-    if (const Location at = instruction.location; at != Location{}) {
-      write(" at {}:{}", at.line, at.column);
-      if (at.file != 0) write(" file {}", at.file);
-    }
+    if (instruction.location != Location{}) out_ += at(instruction.location);
   }
 
  private:
@@ -220,6 +240,8 @@ std::string print_global(const Module& module, const Global& global) {
 std::string print(const Module& module) {
   std::string out;
   for (const std::string& file : module.files) out += "file " + quote(file) + '\n';
+  for (const Frame& frame : module.frames) out += "frame " + quote(frame.function) + at(frame.call) + '\n';
+  for (const Declaration& variable : module.variables) out += "variable " + quote(variable.name) + '\n';
   for (const Global& global : module.globals) out += print_global(module, global);
   for (const Function& function : module.functions) FunctionPrinter(module, function, out).print_function();
   return out.starts_with('\n') ? out.substr(1) : out;

@@ -56,8 +56,8 @@ TEST_CASE("any cut or changed byte in a binary is noticed") {
   for (size_t i = 0; i < bytes.size(); ++i) {
     std::string changed = bytes;
     changed[i] ^= 0x10;
-    REQUIRE_THROWS_AS(read_binary(changed), Error);
-    REQUIRE_THROWS_AS(read_binary(bytes.substr(0, i)), Error);
+    REQUIRE_THROWS_AS(read_binary(changed), device::Error);
+    REQUIRE_THROWS_AS(read_binary(bytes.substr(0, i)), device::Error);
   }
 }
 

@@ -257,6 +257,23 @@ TEST_CASE("the host serves each active lane in turn, or the wave once") {
   CHECK(test.recorder.served_lanes == lanes);
 }
 
+TEST_CASE("an observer is shown the chosen lanes at once, and may answer them") {
+  Fixture test(R"(
+    %chosen = ne bool %lane, i32 0
+    %odd = ult bool %lane, i32 3
+    %never = ult bool i32 1000, %lane
+    %small = trunc i8 %lane
+    %sum = observe i32 [checker 5] %chosen, %wide, %n, %odd, %small, f32 0x10
+    %silent = observe i32 [checker 0] bool 1, %lane
+    %unseen = observe i32 [checker 7] %never, %lane
+    observe [debugger 1] bool 1
+    %both = add i32 %sum, %silent
+    %all = add i32 %both, %unseen
+    %answer = zext i64 %all)");
+  test.check(
+      [](unsigned lane) { return lane == 0 ? 0 : 5 + 1 + 2 * lane + kUniform + (lane < 3 ? 1 : 0) + 16; });
+}
+
 TEST_CASE("a run may start another while it waits for the host") {
   Fixture test(R"(
     %product = mul i32 %lane, %n

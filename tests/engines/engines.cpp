@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "emulator/device/dispatch/jit_module.hpp"
+#include "emulator/engine/checked_access.hpp"
 #include "emulator/interpreter/interpreter.hpp"
 #include "isa/text.hpp"
 #include "isa/verify.hpp"
@@ -40,6 +41,15 @@ std::unique_ptr<Code> Engine::compile(std::string_view text, unsigned width) con
 void Recorder::out_of_bounds(const isa::Instruction& /*site*/, unsigned lane, uint64_t /*base*/,
                              uint64_t /*size*/, uint64_t offset) noexcept {
   faults.push_back({lane, offset});
+}
+
+bool Recorder::observe(const Observation& observation) noexcept {
+  const uint32_t site = observation.instruction.as<isa::Probe>().site;
+  for_each_lane(observation.lanes, [&](unsigned lane) {
+    observation.results[lane] = site + first_lane(observation.lanes);
+    for (const LaneValues operand : observation.operands) observation.results[lane] += operand[lane];
+  });
+  return site != 0;
 }
 
 uint64_t Recorder::serve(const isa::Instruction& /*site*/, unsigned lane,

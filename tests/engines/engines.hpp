@@ -22,6 +22,10 @@ std::vector<Engine> all_engines();
 
 /// Keeps what it is told, and serves a host call with the sum of its operands.
 struct Recorder final : Runtime {
+  /// Gives each lane the sum of its operands, the site and the number of the first lane that is shown.
+  /// Site 0 gives nothing.
+  bool observe(const Observation& observation) noexcept override;
+
   struct Fault {
     unsigned lane;
     uint64_t offset;

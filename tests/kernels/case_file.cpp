@@ -36,7 +36,7 @@ void read_directive(const std::string& line, uint32_t number, CaseFile& file) {
     added.range.dimensions = read_size(words, added.range.global);
     read_size(words, added.range.local.emplace(device::Size3{1, 1, 1}));
   } else if (first == "reports" || first == "fails") {
-    device::Diagnostic expected{.line = number + 1, .fails_command = first == "fails"};
+    device::Diagnostic expected{.line = number + 1, .fails_launch = first == "fails"};
     std::getline(words >> std::ws, expected.message);
     file.cases.at(file.cases.size() - 1).diagnostics.push_back(expected);
   } else {

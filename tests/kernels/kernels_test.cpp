@@ -58,7 +58,7 @@ void check_diagnostics(const std::vector<device::Diagnostic>& found,
     REQUIRE(index < expected.size());
     CHECK(found[index].line == expected[index].line);
     CHECK_THAT(found[index].message, Catch::Contains(expected[index].message));
-    CHECK(found[index].fails_command == expected[index].fails_command);
+    CHECK(found[index].fails_launch == expected[index].fails_launch);
   }
   CHECK(found.size() == expected.size());
 }

@@ -279,7 +279,7 @@ void check(const Problem& problem, size_t length, device::Executable& executable
                     pointer(actual.sums.data(), 8 * actual.sums.size()), std::vector(n.begin(), n.end())},
       .engine = engine};
   for (const device::Diagnostic& diagnostic : executable.launch(0, launch, workers()).diagnostics) {
-    (diagnostic.fails_command ? actual.wrote_outside : actual.read_outside) = true;
+    (diagnostic.fails_launch ? actual.wrote_outside : actual.read_outside) = true;
   }
   REQUIRE(std::ranges::mismatch(actual.sums, expected.sums).in1 - actual.sums.begin() == width * height);
   REQUIRE((actual.out == expected.out));

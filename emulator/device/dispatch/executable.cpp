@@ -109,7 +109,8 @@ isa::Specialization specialize(const isa::PreparedKernel& kernel, const Launch& 
       .overhangs = grid.overhangs,
       .arguments_overlap = overlap,
       .copies_accumulators = !overlap && should_copy_accumulators(kernel, launch),
-      .reaches_system_memory = launch.reaches_system_memory};
+      .reaches_system_memory = launch.reaches_system_memory,
+      .shuffles_waves = launch.seed.has_value()};
   arrange_lanes(kernel, specialization);
   return specialization;
 }
@@ -117,6 +118,8 @@ isa::Specialization specialize(const isa::PreparedKernel& kernel, const Launch& 
 }  // namespace
 
 struct Executable::State {
+  using Module = std::shared_ptr<const isa::Module>;
+
   struct PerKernel {
     std::once_flag once;
     std::shared_ptr<const isa::PreparedKernel> prepared;
@@ -127,8 +130,15 @@ struct Executable::State {
   explicit State(std::shared_ptr<const frontend::Program> source)
       : program(std::move(source)), globals(program->module), kernels(program->kernels.size()) {}
 
-  const isa::PreparedKernel& prepared(size_t index) {
-    std::call_once(kernels[index].once, [&] {
+  PerKernel& entry(size_t index, const Module& instrumented) {
+    if (!instrumented) return kernels[index];
+    const std::lock_guard lock(mutex);
+    return instrumented_kernels[instrumented];
+  }
+
+  const isa::PreparedKernel& prepared(size_t index, const Module& instrumented = nullptr) {
+    PerKernel& own = entry(index, instrumented);
+    std::call_once(own.once, [&] {
       const frontend::Kernel& kernel = program->kernels[index];
       std::vector<bool> is_local;
       is_local.reserve(kernel.parameters.size());
@@ -136,14 +146,15 @@ struct Executable::State {
         is_local.push_back(parameter.space == isa::Space::Local);
       is_local.resize(parameter_count(kernel));
       const DefaultFloatEnvironment for_folding;
-      kernels[index].prepared = std::make_shared<const isa::PreparedKernel>(
-          isa::prepare_kernel(program->module, kernel.function, is_local));
+      own.prepared = std::make_shared<const isa::PreparedKernel>(
+          instrumented ? isa::prepare_kernel(*instrumented, 0, is_local)
+                       : isa::prepare_kernel(program->module, kernel.function, is_local));
     });
-    return *kernels[index].prepared;
+    return *own.prepared;
   }
 
   std::shared_ptr<Variants> variants(size_t index, const Launch& launch, const Grid& grid, bool overlap) {
-    PerKernel& kernel = kernels[index];
+    PerKernel& kernel = entry(index, launch.instrumented);
     const isa::Specialization shape = specialize(*kernel.prepared, launch, grid, overlap);
     const std::lock_guard lock(kernel.mutex);
     const auto found = std::ranges::find(kernel.shapes, shape, [](const auto& entry) { return entry.first; });
@@ -157,6 +168,8 @@ struct Executable::State {
   std::shared_ptr<const frontend::Program> program;
   Globals globals;
   std::vector<PerKernel> kernels;
+  std::mutex mutex;
+  std::map<Module, PerKernel> instrumented_kernels;
 };
 
 Executable::Executable(std::shared_ptr<const frontend::Program> program)
@@ -165,7 +178,7 @@ Executable::Executable(std::shared_ptr<const frontend::Program> program)
 Executable::~Executable() = default;
 
 LaunchResult Executable::launch(size_t kernel, const Launch& launch, Workers& workers) {
-  const isa::PreparedKernel& prepared = state_->prepared(kernel);
+  const isa::PreparedKernel& prepared = state_->prepared(kernel, launch.instrumented);
   const frontend::Program& program = *state_->program;
   const std::vector<Allocation>& globals = state_->globals.allocations();
   Arguments arguments = pack_arguments(program.kernels[kernel], launch, globals);

@@ -2,10 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <thread>
 
 #include "emulator/device/dispatch/print.hpp"
+#include "emulator/device/dispatch/shuffle.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::device {
@@ -61,6 +63,10 @@ GroupRunner::GroupRunner(const GridRun& run, const Variant& variant)
   inputs_[input::PrivateMemory] = start + private_start;
   inputs_[input::PrivateBytes] = layout.private_bytes;
   inputs_[input::ControlMemory] = start + control_start;
+  for (size_t index = 0; index < observers_.size(); ++index) {
+    if (run.launch.observers[index] != nullptr)
+      observers_[index] = run.launch.observers[index]->attach(*this);
+  }
   if (!variant.specialization.copies_accumulators) return;
   for (const isa::Accumulator& accumulator : run.prepared.accumulators) {
     const Allocation original = argument_bounds(accumulator.parameter);
@@ -75,6 +81,23 @@ GroupRunner::~GroupRunner() {
 }
 
 void GroupRunner::run(uint64_t first_group, uint64_t end_group) {
+  const std::optional<uint64_t> seed = run_.launch.seed;
+  if (!seed && std::ranges::all_of(observers_, std::logical_not())) return run_code(first_group, end_group);
+  for (uint64_t turn = first_group; turn < end_group; ++turn) {
+    const uint64_t group = seed ? shuffled(turn, run_.grid.groups(), *seed) : turn;
+    control(isa::control::Group) = group;
+    shuffles_ = 0;
+    for (const auto& observer : observers_) {
+      if (observer) observer->begin_group();
+    }
+    run_code(group, group + 1);
+    for (const auto& observer : observers_) {
+      if (observer) observer->end_group();
+    }
+  }
+}
+
+void GroupRunner::run_code(uint64_t first_group, uint64_t end_group) {
   inputs_[input::FirstGroup] = first_group;
   inputs_[input::EndGroup] = end_group;
   variant_.code->run(inputs_.data(), *this);
@@ -149,6 +172,42 @@ Allocation GroupRunner::find(uint64_t address, unsigned lane) const {
   return found.value_or(ended);
 }
 
+isa::Space GroupRunner::space_of(uint64_t base) const {
+  if (base - inputs_[input::LocalMemory] < inputs_[input::LocalBytes]) return isa::Space::Local;
+  return base - inputs_[input::PrivateMemory] < inputs_[input::PrivateBytes] ? isa::Space::Private
+                                                                             : isa::Space::Global;
+}
+
+engine::Place GroupRunner::locate(unsigned lane, uint64_t base, uint64_t size, uint64_t offset) const {
+  engine::Place place{space_of(base), "an allocation", size, static_cast<int64_t>(offset)};
+  for (size_t index = run_.kernel.parameters.size(); index-- > 0;) {
+    if (argument_bounds(index).base != base) continue;
+    const std::string& given = run_.kernel.parameters[index].name;
+    place.name = given.empty() ? fmt::format("argument {}", index) : fmt::format("argument '{}'", given);
+  }
+  const std::vector<isa::Global>& globals = run_.program.module.globals;
+  for (size_t index = 0; index < globals.size(); ++index) {
+    if (run_.globals[index].base != base) continue;
+    place.name = fmt::format("variable '{}'", globals[index].name);
+    place.space = globals[index].space;
+  }
+  for (const isa::MemoryLayout::Local& local : variant_.layout.locals) {
+    if (inputs_[input::LocalMemory] + local.offset == base)
+      place.name = fmt::format("local variable '{}'", globals[local.global].name);
+  }
+  for (const isa::MemoryLayout::Private& variable : variant_.layout.privates) {
+    if (private_copy(variable, lane).base != base) continue;
+    place.name = "a private variable";
+    place.size = variable.size;
+    if (variable.stride != 0) continue;
+    const auto in_cell = static_cast<int64_t>(offset % variable.cell);
+    place.offset = (place.offset - in_cell - static_cast<int64_t>(lane * variable.cell)) /
+                       variant_.specialization.width +
+                   in_cell;
+  }
+  return place;
+}
+
 std::string GroupRunner::describe_access(const isa::Instruction& site, unsigned lane, uint64_t base,
                                          uint64_t size, uint64_t offset) const {
   const char* action = site.op == isa::Op::Read ? "read" : site.op == isa::Op::Write ? "write" : "atomic";
@@ -158,32 +217,9 @@ std::string GroupRunner::describe_access(const isa::Instruction& site, unsigned 
                : fmt::format("out-of-bounds {} at address {:#x}, through a pointer to no live allocation",
                              action, offset);
   }
-  std::string name = "an allocation";
-  for (size_t index = run_.kernel.parameters.size(); index-- > 0;) {
-    if (argument_bounds(index).base != base) continue;
-    const std::string& given = run_.kernel.parameters[index].name;
-    name = given.empty() ? fmt::format("argument {}", index) : fmt::format("argument '{}'", given);
-  }
-  const std::vector<isa::Global>& globals = run_.program.module.globals;
-  for (size_t index = 0; index < globals.size(); ++index) {
-    if (run_.globals[index].base == base) name = fmt::format("variable '{}'", globals[index].name);
-  }
-  for (const isa::MemoryLayout::Local& local : variant_.layout.locals) {
-    if (inputs_[input::LocalMemory] + local.offset == base)
-      name = fmt::format("local variable '{}'", globals[local.global].name);
-  }
-  auto position = static_cast<int64_t>(offset);
-  for (const isa::MemoryLayout::Private& variable : variant_.layout.privates) {
-    if (private_copy(variable, lane).base != base) continue;
-    name = "a private variable";
-    size = variable.size;
-    if (variable.stride != 0) continue;
-    const auto in_cell = static_cast<int64_t>(offset % variable.cell);
-    position =
-        (position - in_cell - static_cast<int64_t>(lane * variable.cell)) / variant_.specialization.width +
-        in_cell;
-  }
-  return fmt::format("out-of-bounds {} at byte {} of {} ({} bytes)", action, position, name, size);
+  const engine::Place place = locate(lane, base, size, offset);
+  return fmt::format("out-of-bounds {} at byte {} of {} ({} bytes)", action, place.offset, place.name,
+                     place.size);
 }
 
 bool GroupRunner::is_first_at(const isa::Instruction& site, unsigned lane) {
@@ -195,24 +231,27 @@ bool GroupRunner::is_first_at(const isa::Instruction& site, unsigned lane) {
   return true;
 }
 
-void GroupRunner::report(const isa::Instruction& site, unsigned lane, const char* kind,
-                         const std::string& what, bool fails) {
-  const Size3 id = global_id(lane);
-  const isa::Location location = site.location;
+void GroupRunner::report(const engine::Fault& fault) {
+  const auto takes_it = [&](const auto& observer) { return observer && observer->takes(fault); };
+  if (std::ranges::any_of(observers_, takes_it) || !is_first_at(fault.site, fault.lane)) return;
+  const Size3 id = global_id(fault.lane);
+  const isa::Location location = {fault.site.location.line, fault.site.location.column,
+                                  fault.site.location.file};
   const auto shown = std::span(id).first(run_.launch.range.dimensions);
-  run_.findings.report(
-      location, site.op, id,
-      {kind, location.line != 0 ? run_.program.module.files[location.file] : "", location.line,
-       location.column,
-       fmt::format("{}, by work-item ({}) of kernel '{}'", what, fmt::join(shown, ", "), run_.kernel.name),
-       fails});
+  run_.findings.report(location, fault.site.op, id,
+                       {fault.kind, location.line != 0 ? run_.program.module.files[location.file] : "",
+                        location.line, location.column,
+                        fmt::format("{}, by work-item ({}) of kernel '{}'", fault.describe(),
+                                    fmt::join(shown, ", "), run_.kernel.name),
+                        fault.fails_launch});
 }
 
 void GroupRunner::out_of_bounds(const isa::Instruction& site, unsigned lane, uint64_t base, uint64_t size,
                                 uint64_t offset) noexcept {
   try {
-    if (is_first_at(site, lane))
-      report(site, lane, "bounds", describe_access(site, lane, base, size, offset), site.op != isa::Op::Read);
+    const auto describe = [&] { return describe_access(site, lane, base, size, offset); };
+    const auto place = [&] { return locate(lane, base, size, offset); };
+    report({site, lane, "bounds", site.op != isa::Op::Read, std::ref(describe), std::ref(place)});
   } catch (...) {
     failure_ = std::current_exception();
   }
@@ -228,6 +267,16 @@ uint64_t GroupRunner::serve(const isa::Instruction& site, unsigned lane,
   }
 }
 
+bool GroupRunner::observe(const engine::Observation& observation) noexcept {
+  try {
+    const auto& observer = observers_[observation.instruction.as<isa::Probe>().observer];
+    return observer && observer->observe(observation, subgroup());
+  } catch (...) {
+    failure_ = std::current_exception();
+    return false;
+  }
+}
+
 uint64_t GroupRunner::provide(const isa::Instruction& site, unsigned lane,
                               std::span<const uint64_t> operands) {
   switch (site.as<isa::Service>()) {
@@ -239,22 +288,27 @@ uint64_t GroupRunner::provide(const isa::Instruction& site, unsigned lane,
       return found.base == 0 ? 0 : found.base + found.size - operands[0];
     }
     case isa::Service::Unreachable:
-      if (is_first_at(site, lane)) report(site, lane, "bounds", "unreachable code was reached", true);
+      report({site, lane, "bounds", true, [] { return "unreachable code was reached"; }});
       break;
     case isa::Service::BarrierMismatch:
-      if (is_first_at(site, lane)) {
-        report(
-            site, lane, "barrier",
-            "this barrier can never complete, as others in the work-group wait at a different one; reached",
-            true);
-      }
+      report({site, lane, "barrier", true, [] {
+                return "this barrier can never complete, as others in the work-group wait at a different "
+                       "one; reached";
+              }});
       break;
+    case isa::Service::WaveOrder: return wave_in_turn(operands[0]);
     case isa::Service::Yield: yield(); break;
     case isa::Service::Join:
       while (fibers_.take_turns()) continue;
       break;
   }
   return 0;
+}
+
+uint64_t GroupRunner::wave_in_turn(uint64_t turn) {
+  if (turn == 0) ++shuffles_;
+  const uint64_t seed = mix(mix(*run_.launch.seed, control(isa::control::Group)), shuffles_);
+  return shuffled(turn, variant_.specialization.waves(), seed);
 }
 
 uint64_t GroupRunner::print(unsigned lane, std::span<const uint64_t> operands) {

@@ -3,16 +3,27 @@
 #include <array>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <variant>
 #include <vector>
 
 #include "frontend/library/image_layout.h"
+#include "isa/notes.hpp"
 #include "lockstep/config.hpp"
+#include "lockstep/error.hpp"
+
+namespace lockstep::isa {
+struct Module;
+}
+namespace lockstep::engine {
+class Observer;
+}
 
 namespace lockstep::device {
 
+using lockstep::Diagnostic;
 using lockstep::Engine;
 
 struct Allocation {
@@ -27,11 +38,15 @@ inline constexpr Allocation kSystemMemory{4096, (uint64_t{1} << 48) - 4096};
 
 using ImageFacts = std::array<uint64_t, ImageFactCount>;
 
+/// What the host has said that kernels may do with a buffer. Only checks heed it.
+enum class Permission : uint8_t { ReadWrite, ReadOnly, WriteOnly };
+
 /// A pointer to global or constant memory. All zeros is null.
 struct PointerArgument {
   Allocation bounds;
   uint64_t offset = 0;
   std::optional<ImageFacts> image;  ///< If it points at texels.
+  Permission permission = Permission::ReadWrite;
 };
 
 struct LocalArgument {
@@ -51,15 +66,6 @@ struct Range {
   std::optional<Size3> local;
 };
 
-struct Diagnostic {
-  std::string kind;  ///< "bounds", "barrier" and so on.
-  std::string file;  ///< Empty, with line 0, if the module has no line information.
-  uint32_t line = 0;
-  uint32_t column = 0;
-  std::string message;  ///< Names the kernel and the work-item.
-  bool fails_command = false;
-};
-
 /// One run of a kernel. The arguments and the range have been checked against the kernel and the device.
 struct Launch {
   Range range;
@@ -75,6 +81,14 @@ struct Launch {
   /// The live allocation that holds an address, or else ends at it. Called from any worker. The arguments
   /// and the program's own variables are found without it.
   std::function<std::optional<Allocation>(uint64_t address)> find_allocation;
+
+  /// To run in the kernel's place: a portable module with the program's globals, whose function 0 has the
+  /// kernel's parameters. Its code is kept for later launches that name the same object.
+  std::shared_ptr<const isa::Module> instrumented;
+  /// Who is shown each Op::Observe, by Probe::Observer. With any, `exact_subgroups` must be set.
+  std::array<engine::Observer*, isa::Probe::Observers> observers{};
+  /// Runs work-groups and subgroups on one thread, in an order that this shuffles. Needs `exact_subgroups`.
+  std::optional<uint64_t> seed;
 };
 
 struct LaunchResult {

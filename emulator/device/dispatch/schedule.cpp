@@ -153,12 +153,13 @@ void run_grid(const GridRun& run, Variants& variants, Workers& workers) {
 
   const uint64_t groups = run.grid.groups();
   const double last_time = variant->group_time.load(std::memory_order_relaxed);
-  const bool is_tiny = groups == 1 || (last_time > 0 && Seconds(last_time * groups) < kShortestShared &&
-                                       !run.prepared.has_loops);
+  const bool is_tiny =
+      groups == 1 || run.launch.seed ||
+      (last_time > 0 && Seconds(last_time * groups) < kShortestShared && !run.prepared.has_loops);
   const unsigned sharers = is_tiny ? 1 : workers.count();
   const auto start = Clock::now();
   bool has_compiled = false;
-  if (is_tiny && !run.prepared.polls) {
+  if (is_tiny && !run.prepared.polls && !run.launch.seed) {
     const DefaultFloatEnvironment environment;
     GroupRunner(run, *variant).run(0, groups);
   } else {

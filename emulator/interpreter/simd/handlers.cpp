@@ -147,6 +147,7 @@ Handler handler(Row<Op::Call>, const Variant&) { return call; }
 Handler handler(Row<Op::Return>, const Variant&) { return leave; }
 Handler handler(Row<Op::Fence>, const Variant&) { return fence; }
 Handler handler(Row<Op::Host>, const Variant&) { return call_host; }
+Handler handler(Row<Op::Observe>, const Variant&) { return observe; }
 Handler handler(Row<Op::WaveBallot>, const Variant&) { return ballot; }
 
 Handler handler(Row<Op::Phi>, const Variant& variant) {
