@@ -5,6 +5,7 @@
 #include <set>
 
 #include "frontend/library/library.hpp"
+#include "frontend/spirv/indirect_calls.hpp"
 #include "frontend/spirv/limits.hpp"
 #include "frontend/spirv/tools.hpp"
 #include "frontend/spirv/translate.hpp"
@@ -127,6 +128,7 @@ Program build_program(std::span<const SpirvWords> modules, const Specializations
   Program program;
   std::vector<isa::Object> objects;
   std::vector<isa::Symbol> entries;
+  std::vector<isa::Function> indirect_targets;
   std::set<std::string> names;
   for (const SpirvWords& module : modules) {
     spirv::Translation translation = load(specialize(module, values));
@@ -138,7 +140,9 @@ Program build_program(std::span<const SpirvWords> modules, const Specializations
       program.kernels.push_back(std::move(kernel));
     }
     objects.push_back(std::move(translation.object));
+    std::ranges::move(translation.indirect_targets, std::back_inserter(indirect_targets));
   }
+  objects.push_back(spirv::make_dispatchers(objects, indirect_targets));
   program.module = isa::link(std::move(objects), entries, find_in_library);
   isa::verify(program.module, isa::Form::Portable);
   return program;

@@ -77,7 +77,7 @@ enum class Service : uint64_t {
   /// The format's address, then each component of each argument: an integer zero-extended, a float as a
   /// double's bits, a pointer as its address. Gives printf's result.
   Print,
-  /// The work-item reached code that its compiler marked unreachable.
+  /// The work-item reached code that is marked unreachable, or a failed assertion that the operands describe.
   Unreachable,
   // The rest are used only by lowering.
   AllocationBase,  ///< Of the allocation that holds the given address.

@@ -53,6 +53,9 @@ class Linker {
 
   Module run(std::span<const Symbol> roots) {
     for (const Symbol root : roots) use(functions_, root);
+    for (size_t object = 0; object < objects_.size(); ++object) {
+      for (const uint32_t index : objects_[object].kept_globals) use(globals_, {object, index});
+    }
     // Both lists grow as they are walked.
     for (size_t index = 0; index < functions_.used.size(); ++index) relink_function(functions_.used[index]);
     for (size_t index = 0; index < globals_.used.size(); ++index) {

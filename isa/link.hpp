@@ -20,6 +20,7 @@ struct Object {
   /// Exports that other objects may define too, even with different code. The first definition serves for
   /// all.
   std::set<std::string> shared;
+  std::vector<uint32_t> kept_globals;  ///< Linked even if no root uses them.
 };
 
 /// A function or a global of one of the objects.

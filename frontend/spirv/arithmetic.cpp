@@ -1,3 +1,5 @@
+#include <array>
+
 #include "frontend/spirv/bits.hpp"
 #include "frontend/spirv/emitter.hpp"
 
@@ -124,6 +126,94 @@ Value extract_field(Emitter& e, const Values& x) {
                   e.binary(shift_right, at_top, spare));
 }
 
+/// The result is a struct of the low parts and the high parts.
+void translate_extended(Emitter& e, const Instruction& instruction) {
+  const Values& a = e.values(instruction[0]);
+  const Values b = e.values(instruction[1], a.size());
+  Values parts(2 * a.size());
+  for (size_t index = 0; index < a.size(); ++index) {
+    Value& low = parts[index];
+    Value& high = parts[a.size() + index];
+    if (instruction.op == OpIAddCarry) {
+      low = e.binary(Op::Add, a[index], b[index]);
+      high = e.resize(e.binary(Op::ULt, low, a[index]), e.type_of(low));
+    } else if (instruction.op == OpISubBorrow) {
+      low = e.binary(Op::Sub, a[index], b[index]);
+      high = e.resize(e.binary(Op::ULt, a[index], b[index]), e.type_of(low));
+    } else {
+      low = e.binary(Op::Mul, a[index], b[index]);
+      high = multiply_high(e, a[index], b[index], instruction.op == OpSMulExtended);
+    }
+  }
+  e.define(instruction, parts);
+}
+
+void translate_dot(Emitter& e, const Instruction& instruction) {
+  const Values& a = e.values(instruction[0]);
+  const Values b = e.values(instruction[1], a.size());
+  Value sum = e.binary(Op::FMul, e.from_half(a.at(0)), e.from_half(b[0]));
+  for (size_t index = 1; index < a.size(); ++index) {
+    sum = e.emit(Op::Fma, e.type_of(sum), {e.from_half(a[index]), e.from_half(b[index]), sum});
+  }
+  e.define(instruction, {e.to_half_if(e.result_scalar(instruction), sum)});
+}
+
+void translate_integer_dot(Emitter& e, const Instruction& instruction) {
+  const spv::Op op = instruction.op;
+  const bool is_signed = op != OpUDot && op != OpUDotAccSat;
+  const bool is_second_signed = op == OpSDot || op == OpSDotAccSat;
+  const auto components = [&](Id id) {
+    return e.type_of_id(id).kind == Type::Vector ? e.values(id) : repack(e, {e.scalar(id)}, I8);
+  };
+  const Values a = components(instruction[0]);
+  const Values b = components(instruction[1]);
+  if (a.size() != b.size())
+    invalid("the operands of {} %{} differ in length", instruction.name(), instruction.result);
+  const isa::Type type = e.result_scalar(instruction);
+  Value sum = e.constant(type, 0);
+  for (size_t index = 0; index < a.size(); ++index) {
+    const Value first = e.resize(a[index], type, is_signed);
+    sum = e.binary(Op::Add, sum, e.binary(Op::Mul, first, e.resize(b[index], type, is_second_signed)));
+  }
+  if (op >= OpSDotAccSat) sum = add_saturated(e, sum, e.scalar(instruction[2]), is_signed);
+  e.define(instruction, {sum});
+}
+
+void translate_any_or_all(Emitter& e, const Instruction& instruction) {
+  const bool is_all = instruction.op == OpAll;
+  Value result = e.constant(Bool, is_all ? 1 : 0);
+  for (const Value component : e.values(instruction[0]))
+    result = e.binary(is_all ? Op::And : Op::Or, result, component);
+  e.define(instruction, {result});
+}
+
+bool may_contract(const Module& module, Id id) {
+  using enum spv::FPFastMathModeMask;
+  const uint32_t flags = module.decoration_value(id, spv::Decoration::FPFastMathMode).value_or(0);
+  return (flags & static_cast<uint32_t>(Fast | AllowContractFastINTEL)) != 0;
+}
+
+/// Fuses a sum or a difference with a product that it takes, if both allow that.
+bool translate_contraction(Emitter& e, const Instruction& sum) {
+  const Module& module = e.unit.module;
+  if ((sum.op != OpFAdd && sum.op != OpFSub) || !may_contract(module, sum.result) ||
+      e.result_scalar(sum) == I16)
+    return false;
+  for (const size_t side : {0, 1}) {
+    const Instruction& product = module.definition(sum[side]);
+    if (product.op != OpFMul || !may_contract(module, product.result)) continue;
+    e.define_each(sum, std::array{product[0], product[1], sum[1 - side]}, [&](Values x) {
+      Value& subtracted = side == 0 ? x[2] : x[0];
+      if (sum.op == OpFSub) subtracted = e.unary(Op::FNeg, subtracted);
+      return e.emit(Op::Fma, e.type_of(x[0]), x);
+    });
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
 Componentwise find_componentwise(spv::Op op) {
   switch (op) {
     case OpIAdd: return kInteger<Op::Add>;
@@ -205,70 +295,8 @@ Componentwise find_componentwise(spv::Op op) {
   }
 }
 
-/// The result is a struct of the low parts and the high parts.
-void translate_extended(Emitter& e, const Instruction& instruction) {
-  const Values& a = e.values(instruction[0]);
-  const Values b = e.values(instruction[1], a.size());
-  Values parts(2 * a.size());
-  for (size_t index = 0; index < a.size(); ++index) {
-    Value& low = parts[index];
-    Value& high = parts[a.size() + index];
-    if (instruction.op == OpIAddCarry) {
-      low = e.binary(Op::Add, a[index], b[index]);
-      high = e.resize(e.binary(Op::ULt, low, a[index]), e.type_of(low));
-    } else if (instruction.op == OpISubBorrow) {
-      low = e.binary(Op::Sub, a[index], b[index]);
-      high = e.resize(e.binary(Op::ULt, a[index], b[index]), e.type_of(low));
-    } else {
-      low = e.binary(Op::Mul, a[index], b[index]);
-      high = multiply_high(e, a[index], b[index], instruction.op == OpSMulExtended);
-    }
-  }
-  e.define(instruction, parts);
-}
-
-void translate_dot(Emitter& e, const Instruction& instruction) {
-  const Values& a = e.values(instruction[0]);
-  const Values b = e.values(instruction[1], a.size());
-  Value sum = e.binary(Op::FMul, e.from_half(a.at(0)), e.from_half(b[0]));
-  for (size_t index = 1; index < a.size(); ++index) {
-    sum = e.emit(Op::Fma, e.type_of(sum), {e.from_half(a[index]), e.from_half(b[index]), sum});
-  }
-  e.define(instruction, {e.to_half_if(e.result_scalar(instruction), sum)});
-}
-
-void translate_integer_dot(Emitter& e, const Instruction& instruction) {
-  const spv::Op op = instruction.op;
-  const bool is_signed = op != OpUDot && op != OpUDotAccSat;
-  const bool is_second_signed = op == OpSDot || op == OpSDotAccSat;
-  const auto components = [&](Id id) {
-    return e.type_of_id(id).kind == Type::Vector ? e.values(id) : repack(e, {e.scalar(id)}, I8);
-  };
-  const Values a = components(instruction[0]);
-  const Values b = components(instruction[1]);
-  if (a.size() != b.size())
-    invalid("the operands of {} %{} differ in length", instruction.name(), instruction.result);
-  const isa::Type type = e.result_scalar(instruction);
-  Value sum = e.constant(type, 0);
-  for (size_t index = 0; index < a.size(); ++index) {
-    const Value first = e.resize(a[index], type, is_signed);
-    sum = e.binary(Op::Add, sum, e.binary(Op::Mul, first, e.resize(b[index], type, is_second_signed)));
-  }
-  if (op >= OpSDotAccSat) sum = add_saturated(e, sum, e.scalar(instruction[2]), is_signed);
-  e.define(instruction, {sum});
-}
-
-void translate_any_or_all(Emitter& e, const Instruction& instruction) {
-  const bool is_all = instruction.op == OpAll;
-  Value result = e.constant(Bool, is_all ? 1 : 0);
-  for (const Value component : e.values(instruction[0]))
-    result = e.binary(is_all ? Op::And : Op::Or, result, component);
-  e.define(instruction, {result});
-}
-
-}  // namespace
-
 bool translate_arithmetic(Emitter& e, const Instruction& instruction) {
+  if (translate_contraction(e, instruction)) return true;
   if (define_componentwise(e, instruction, find_componentwise(instruction.op))) return true;
   switch (instruction.op) {
     case OpBitCount:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "frontend/spirv/newer.hpp"
+
 namespace lockstep::frontend::spirv {
 namespace {
 
@@ -71,11 +73,13 @@ Value pick(Emitter& e, const Values& choices, Value index) {
 
 bool translate_composite(Emitter& e, const Instruction& instruction) {
   Values result;
-  switch (instruction.op) {
+  // Nothing is reassociated here, so a fence has only to keep a product from being fused.
+  switch (instruction.op == newer::OpArithmeticFence ? OpCopyObject : instruction.op) {
     case OpUndef:
       for (const isa::Type type : e.result_type(instruction).scalar_types())
         result.push_back(e.constant(type, 0));
       break;
+    case OpFPGARegINTEL:
     case OpCopyObject:
     case OpCopyLogical: result = e.values(instruction[0]); break;
     case OpCompositeConstruct: result = concatenate(e, instruction.operands); break;

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "frontend/spirv/bits.hpp"
+#include "frontend/spirv/newer.hpp"
 
 namespace lockstep::frontend::spirv {
 namespace {
@@ -55,6 +56,20 @@ Value integer_to_float(Emitter& e, Value value, bool is_signed, isa::Type to, Ro
   return e.to_half_if(to, e.emit(is_signed ? Op::SToF : Op::UToF, to == I16 ? F32 : to, {value}));
 }
 
+/// A bfloat16 is the upper half of a float.
+Value from_bfloat16(Emitter& e, const Values& x) {
+  return e.reinterpret(e.with_constant(Op::Shl, e.resize(x[0], I32), 16), F32);
+}
+
+Value to_bfloat16(Emitter& e, const Values& x) {
+  const Value bits = bits_of(e, x[0]);
+  const Value is_odd = e.with_constant(Op::And, e.with_constant(Op::LShr, bits, 16), 1);
+  const Value rounded = e.binary(Op::Add, bits, e.with_constant(Op::Add, is_odd, 0x7FFF));
+  const Value quiet_nan = e.with_constant(Op::Or, bits, 0x0040'0000);
+  return e.resize(e.with_constant(Op::LShr, e.select(e.binary(Op::FNe, x[0], x[0]), quiet_nan, rounded), 16),
+                  I16);
+}
+
 Value convert(Emitter& e, const Instruction& instruction, Value value) {
   const Module& module = e.unit.module;
   const isa::Type to = e.result_scalar(instruction);
@@ -91,6 +106,10 @@ Value convert_float(Emitter& e, Value value, isa::Type to, spv::FPRoundingMode m
 }
 
 bool translate_conversion(Emitter& e, const Instruction& instruction) {
+  if (instruction.op == newer::OpConvertFToBF16)
+    return define_componentwise(e, instruction, {1, to_bfloat16});
+  if (instruction.op == newer::OpConvertBF16ToF)
+    return define_componentwise(e, instruction, {1, from_bfloat16});
   switch (instruction.op) {
     case OpConvertFToU:
     case OpConvertFToS:

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "frontend/spirv/indirect_calls.hpp"
 #include "frontend/spirv/limits.hpp"
+#include "frontend/spirv/odd_widths.hpp"
 #include "frontend/spirv/work_item.hpp"
 
 namespace lockstep::frontend::spirv {
@@ -231,8 +233,9 @@ bool define_componentwise(Emitter& e, const Instruction& instruction, Componentw
 
 void translate_statement(Emitter& e, const Instruction& instruction) {
   for (const auto translate :
-       {translate_memory, translate_arithmetic, translate_conversion, translate_composite,
-        translate_opencl_std, translate_synchronization, translate_group, translate_pipe, translate_image}) {
+       {translate_odd_width, translate_memory, translate_arithmetic, translate_conversion,
+        translate_composite, translate_opencl_std, translate_synchronization, translate_group, translate_pipe,
+        translate_image, translate_indirect_call}) {
     if (translate(e, instruction)) return;
   }
   unsupported("SPIR-V instruction {}", instruction.name());

@@ -117,6 +117,9 @@ struct Componentwise {
   Rule rule = nullptr;
 };
 
+/// Has no rule if the instruction is not arithmetic on each component alone.
+Componentwise find_componentwise(spv::Op op);
+
 /// Returns false if there is no rule.
 bool define_componentwise(Emitter& e, const Instruction& instruction, Componentwise operation);
 

@@ -4,6 +4,8 @@
 
 #include <string_view>
 
+#include "frontend/spirv/newer.hpp"
+
 namespace lockstep::frontend::spirv {
 
 Instruction::Instruction(Words words)
@@ -11,6 +13,7 @@ Instruction::Instruction(Words words)
   bool has_result = false;
   bool has_type = false;
   spv::HasResultAndType(op, &has_result, &has_type);
+  if (newer::is_instruction(op)) has_result = has_type = true;
   size_t used = 0;
   if (has_type) type = (*this)[used++];
   if (has_result) result = (*this)[used++];

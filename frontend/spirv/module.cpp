@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "frontend/spirv/limits.hpp"
+#include "frontend/spirv/newer.hpp"
 
 namespace lockstep::frontend::spirv {
 namespace {
@@ -215,6 +216,15 @@ std::optional<Linkage> Module::linkage(Id id) const {
   const Instruction* found = find_decoration(id, spv::Decoration::LinkageAttributes);
   if (found == nullptr) return std::nullopt;
   return Linkage{found->string(2), static_cast<spv::LinkageType>(found->operands.back())};
+}
+
+std::optional<std::string> Module::host_name(Id id) const {
+  if (const auto linked = linkage(id); linked && linked->type == spv::LinkageType::Import)
+    return std::nullopt;
+  for (const spv::Decoration kind : newer::kHostAccess) {
+    if (const Instruction* found = find_decoration(id, kind)) return found->string(3);
+  }
+  return std::nullopt;
 }
 
 const Instruction* Module::find_decoration(Id id, spv::Decoration kind, std::optional<uint32_t> value) const {

@@ -54,6 +54,8 @@ class Module {
   std::optional<uint32_t> decoration_value(Id id, spv::Decoration kind) const;
   bool has_attribute(Id parameter, spv::FunctionParameterAttribute attribute) const;
   std::optional<Linkage> linkage(Id id) const;
+  /// The name by which the host reads and writes a variable that this module defines.
+  std::optional<std::string> host_name(Id id) const;
   /// Whether the literals of an OpSwitch take two words.
   bool has_wide_cases(const Instruction& instruction) const;
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "frontend/spirv/newer.hpp"
 #include "frontend/spirv/tools.hpp"
 #include "frontend/spirv/validate.hpp"
 
@@ -61,7 +62,10 @@ constexpr std::array kCapabilities = {
     RoundingModeRTE,
     USMStorageClassesINTEL,
     LongConstantCompositeINTEL,
-    // These bring only hints.
+};
+
+/// These bring only decorations, modes and operands that the validator is never shown.
+constexpr std::array kHints = {
     MemoryAccessAliasingINTEL,
     OptNoneINTEL,
     UnstructuredLoopControlsINTEL,
@@ -69,25 +73,68 @@ constexpr std::array kCapabilities = {
     KernelAttributesINTEL,
     RuntimeAlignedAttributeINTEL,
     DebugInfoModuleINTEL,
+    IndirectReferencesINTEL,
+    LoopFuseINTEL,
+    FPGALoopControlsINTEL,
+    FPGAKernelAttributesINTEL,
+    FPGABufferLocationINTEL,
+    FPGAInvocationPipeliningAttributesINTEL,
+    newer::FPGAKernelAttributesV2,
+    newer::FPGALatencyControl,
+    newer::FPGAArgumentInterfaces,
+    newer::FPMaxError,
+    newer::CacheControls,
+    newer::RegisterLimits,
+    newer::GlobalVariableDecorations,
+    newer::GlobalVariableHostAccess,
+};
+
+/// These bring types or instructions that the validator does not know.
+constexpr std::array kBeyondTheValidator = {
+    ArbitraryPrecisionIntegersINTEL,
+    FunctionPointersINTEL,
+    VectorAnyINTEL,
+    VectorComputeINTEL,
+    FPGARegINTEL,
+    newer::ArithmeticFence,
+    newer::BFloat16Conversion,
 };
 
 constexpr auto kExtensions = std::to_array<std::string_view>({
+    "SPV_EXT_arithmetic_fence",
     "SPV_EXT_optnone",
     "SPV_EXT_relaxed_printf_string_address_space",
     "SPV_EXT_shader_atomic_float_add",
     "SPV_EXT_shader_atomic_float_min_max",
     "SPV_GOOGLE_decorate_string",
+    "SPV_INTEL_arbitrary_precision_integers",
+    "SPV_INTEL_arithmetic_fence",
+    "SPV_INTEL_bfloat16_conversion",
+    "SPV_INTEL_cache_controls",
     "SPV_INTEL_debug_module",
     "SPV_INTEL_fp_fast_math_mode",
+    "SPV_INTEL_fp_max_error",
+    "SPV_INTEL_fpga_argument_interfaces",
+    "SPV_INTEL_fpga_buffer_location",
+    "SPV_INTEL_fpga_invocation_pipelining_attributes",
+    "SPV_INTEL_fpga_latency_control",
+    "SPV_INTEL_fpga_loop_controls",
+    "SPV_INTEL_fpga_reg",
+    "SPV_INTEL_function_pointers",
+    "SPV_INTEL_global_variable_decorations",
+    "SPV_INTEL_global_variable_host_access",
     "SPV_INTEL_kernel_attributes",
     "SPV_INTEL_long_composites",
     "SPV_INTEL_long_constant_composite",
+    "SPV_INTEL_loop_fuse",
+    "SPV_INTEL_maximum_registers",
     "SPV_INTEL_memory_access_aliasing",
     "SPV_INTEL_optnone",
     "SPV_INTEL_runtime_aligned",
     "SPV_INTEL_subgroups",
     "SPV_INTEL_unstructured_loop_controls",
     "SPV_INTEL_usm_storage_classes",
+    "SPV_INTEL_vector_compute",
     "SPV_KHR_bit_instructions",
     "SPV_KHR_expect_assume",
     "SPV_KHR_float_controls",
@@ -98,6 +145,11 @@ constexpr auto kExtensions = std::to_array<std::string_view>({
     "SPV_KHR_subgroup_rotate",
     "SPV_KHR_uniform_group_instructions",
 });
+
+bool declares(const Instruction& instruction, std::span<const spv::Capability> any_of) {
+  return instruction.op == OpCapability &&
+         std::ranges::count(any_of, static_cast<spv::Capability>(instruction[0])) != 0;
+}
 
 /// The name of the enumerant that is an instruction's operand number `index`, or else its number.
 std::string enumerant(const Instruction& instruction, size_t index) {
@@ -121,11 +173,19 @@ void check_memory_model(const Instruction& instruction) {
 
 }  // namespace
 
+bool is_hint(const Instruction& capability) { return declares(capability, kHints); }
+
+bool is_beyond_the_validator(const Module& module) {
+  return std::ranges::any_of(module.declarations,
+                             [](const Instruction& each) { return declares(each, kBeyondTheValidator); });
+}
+
 void check_support(const Module& module) {
   for (const Instruction& instruction : module.declarations) {
     switch (instruction.op) {
       case OpCapability:
-        if (std::ranges::count(kCapabilities, static_cast<spv::Capability>(instruction[0])) == 0) {
+        if (!declares(instruction, kCapabilities) && !is_hint(instruction) &&
+            !declares(instruction, kBeyondTheValidator)) {
           unsupported("SPIR-V capability {}", enumerant(instruction, 0));
         }
         break;

@@ -1,8 +1,10 @@
 #include "frontend/spirv/translate.hpp"
 
 #include "frontend/library/image_layout.h"
+#include "frontend/spirv/driver_functions.hpp"
 #include "frontend/spirv/emitter.hpp"
 #include "frontend/spirv/function.hpp"
+#include "frontend/spirv/indirect_calls.hpp"
 #include "frontend/spirv/reflection.hpp"
 
 namespace lockstep::frontend::spirv {
@@ -47,11 +49,13 @@ uint32_t add_entry(Unit& unit, const Kernel& kernel) {
 Translation translate(const Module& module) {
   Unit unit(module);
   for (const Function& function : module.functions) {
-    if (!function.blocks.empty()) translate_function(unit, function);
+    if (!define_driver_function(unit, function) && !function.blocks.empty())
+      translate_function(unit, function);
   }
   std::vector<Kernel> kernels = reflect(unit);
   for (Kernel& kernel : kernels) kernel.function = add_entry(unit, kernel);
-  return {std::move(unit.object), std::move(kernels)};
+  std::vector<isa::Function> targets = export_indirect_targets(unit);
+  return {std::move(unit.object), std::move(kernels), std::move(targets)};
 }
 
 }  // namespace lockstep::frontend::spirv

@@ -10,7 +10,8 @@ namespace lockstep::frontend::spirv {
 
 struct Translation {
   isa::Object object;
-  std::vector<Kernel> kernels;  ///< Their functions are the object's.
+  std::vector<Kernel> kernels;                  ///< Their functions are the object's.
+  std::vector<isa::Function> indirect_targets;  ///< Declarations of the functions whose addresses it takes.
 };
 
 /// Safe on any module. If the module is invalid, the result may be too, so verify it.

@@ -15,9 +15,10 @@ Type make_scalar(Type::Kind kind, isa::Type scalar) {
 }
 
 Type make_integer(uint32_t width) {
-  if (width < 8 || width > 64 || !std::has_single_bit(width))
-    unsupported("an integer type of {} bits", width);
-  return make_scalar(Type::Int, isa::integer_type(width / 8));
+  if (width == 0 || width > 64) unsupported("an integer type of {} bits", width);
+  Type type = make_scalar(Type::Int, isa::integer_type(std::bit_ceil((width + 7) / 8)));
+  if (width != bit_width(type.scalar)) type.odd_width = width;
+  return type;
 }
 
 Type make_float(const Instruction& instruction) {
@@ -103,6 +104,7 @@ isa::Space space_of(uint32_t storage_class) {
     case DeviceOnlyINTEL:
     case HostOnlyINTEL: return isa::Space::Global;
     case UniformConstant: return isa::Space::Constant;
+    case CodeSectionINTEL:
     case Generic: return isa::Space::Generic;
     default: unsupported("SPIR-V storage class {}", storage_class);
   }
@@ -138,6 +140,7 @@ bool Types::declare(const Instruction& instruction, const Evaluate& evaluate) {
       return true;
     default: return false;
   }
+  has_odd_widths_ |= type.odd_width != 0;
   kTypeDepth.check(type.depth);
   kTypeSize.check(type.size);
   if (!types_.emplace(instruction.result, std::move(type)).second) {
@@ -161,7 +164,7 @@ Type Types::make_sequence(Type::Kind kind, Id element_id, uint64_t count) const 
   type.size = count * element.size;
   type.scalar_count = count * element.scalar_count;
   if (kind == Type::Vector) {
-    if (!element.is_scalar() || count < 2 || count > 16)
+    if (!element.is_scalar() || count == 0 || count > kValueSize.most)
       invalid("a vector type has a wrong element or length");
     type.size = type.alignment = std::bit_ceil(type.size);
   }

@@ -49,6 +49,7 @@ struct Type {
 
   Kind kind = Void;
   isa::Type scalar = isa::Type::Void;  ///< Of a scalar. A half is an I16.
+  unsigned odd_width = 0;              ///< Of an integer that is narrower than its scalar.
   uint64_t size = 0;
   uint64_t alignment = 1;
   uint64_t scalar_count = 0;
@@ -73,6 +74,7 @@ class Types {
 
   const Type& operator[](Id type) const;
   const Type& of_value(Id value) const { return (*this)[module_.definition(value).type]; }
+  bool has_odd_widths() const { return has_odd_widths_; }
 
  private:
   Type make_sequence(Type::Kind kind, Id element, uint64_t count) const;
@@ -82,6 +84,7 @@ class Types {
 
   const Module& module_;
   std::unordered_map<Id, Type> types_;
+  bool has_odd_widths_ = false;
 };
 
 }  // namespace lockstep::frontend::spirv

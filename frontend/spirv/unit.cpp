@@ -6,6 +6,7 @@
 
 #include "frontend/library/image_layout.h"
 #include "frontend/spirv/emitter.hpp"
+#include "frontend/spirv/indirect_calls.hpp"
 #include "frontend/spirv/limits.hpp"
 
 namespace lockstep::frontend::spirv {
@@ -91,11 +92,15 @@ void Unit::declare(const Instruction& instruction) {
     case OpSpecConstantTrue: constants_[instruction.result].scalars = {{1}}; break;
     case OpConstant:
     case OpSpecConstant: {
-      const isa::Type scalar = types[instruction.type].scalar;
-      const uint64_t bits = instruction.literal(0, isa::bit_width(scalar) == 64);
-      constants_[instruction.result].scalars = {{bits & isa::all_ones(scalar)}};
+      const Type& type = types[instruction.type];
+      const uint64_t bits = instruction.literal(0, isa::bit_width(type.scalar) == 64);
+      const uint64_t mask = type.odd_width != 0 ? (uint64_t{1} << type.odd_width) - 1 : all_ones(type.scalar);
+      constants_[instruction.result].scalars = {{bits & mask}};
       break;
     }
+    case OpConstantFunctionPointerINTEL:
+      constants_[instruction.result].scalars = {{function_address(indirect_name(module, instruction[0]))}};
+      break;
     case OpConstantSampler: constants_[instruction.result].scalars = {{sampler_bits(instruction)}}; break;
     case OpConstantComposite:
     case OpSpecConstantComposite: last_composite_ = instruction.result; [[fallthrough]];
@@ -148,6 +153,10 @@ void Unit::declare_variable(const Instruction& instruction) {
     global.space = module.has_decoration(id, spv::Decoration::Constant) ? Space::Constant : Space::Global;
   }
   const uint32_t index = object.module.globals.size();
+  if (const auto name = module.host_name(id)) {
+    global.name = *name;
+    object.kept_globals.push_back(index);
+  }
   const std::optional<Linkage> linkage = module.linkage(id);
   // Each module has its own local variables, however they are marked.
   if (linkage && global.space != Space::Local) {

@@ -86,7 +86,9 @@ class Copy {
       case OpAliasScopeListDeclINTEL:
       case OpConstantCompositeContinuedINTEL:
       case OpSpecConstantCompositeContinuedINTEL: return;
-      case OpCapability: return add_capability(instruction);
+      case OpCapability:
+        if (!is_hint(instruction)) keep(instruction);
+        return;
       case OpDecorate:
         if (is_checked_decoration(instruction)) keep(instruction);
         return;
@@ -129,12 +131,6 @@ class Copy {
   void add_variable(const Instruction& instruction) {
     if (is_replaced_variable(instruction)) return replace(instruction, OpUndef);
     add(OpVariable, {instruction.type, instruction.result, instruction[0]});
-  }
-
-  /// This one comes without the extension that it needs, and serves only hints.
-  void add_capability(const Instruction& instruction) {
-    if (static_cast<spv::Capability>(instruction[0]) != spv::Capability::FPFastMathModeINTEL)
-      keep(instruction);
   }
 
   /// A block may stand before its dominator, so the copy has them in an order where none does.
@@ -216,7 +212,7 @@ class Copy {
 }  // namespace
 
 void validate(const Module& module) {
-  run_validator(Copy(module).words());
+  if (!is_beyond_the_validator(module)) run_validator(Copy(module).words());
   const bool offers_something = std::ranges::any_of(module.declarations, [](const Instruction& instruction) {
     return instruction.op == OpEntryPoint ||
            (instruction.op == OpCapability &&

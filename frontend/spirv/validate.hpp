@@ -7,6 +7,13 @@ namespace lockstep::frontend::spirv {
 /// Throws an InputError that names the first capability, extension or model that we lack.
 void check_support(const Module& module);
 
+/// Whether an OpCapability allows only hints.
+bool is_hint(const Instruction& capability);
+
+/// Whether SPIRV-Tools would refuse the module for an extension that we support. Only the loader checks it
+/// then.
+bool is_beyond_the_validator(const Module& module);
+
 /// Throws an InputError if the module is invalid in any way but those that real compilers are known for.
 void validate(const Module& module);
 
