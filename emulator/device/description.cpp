@@ -58,6 +58,7 @@ constexpr Row kExtensions[] = {
     {"cl_intel_subgroups_long"},
     {"cl_intel_required_subgroup_size"},
     {"cl_intel_unified_shared_memory"},
+    {"cl_intel_devicelib_assert"},
 };
 
 constexpr Row kLanguageFeatures[] = {

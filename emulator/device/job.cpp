@@ -99,6 +99,23 @@ void Job::open_system_memory() {
   launch_.find_allocation = find_allocation_or_system;
 }
 
+void Job::heed_pointers_in_structs() {
+  const auto unpacked = kernel_.program().executable().unpack(kernel_.index(), launch_);
+  if (!unpacked) return;
+  for (const Argument& field : std::span(unpacked->launch.arguments).subspan(launch_.arguments.size())) {
+    const auto* pointer = std::get_if<PointerArgument>(&field);
+    if (pointer && pointer->bounds.base == 0 &&
+        bounds_of_host_pointer(reinterpret_cast<const void*>(pointer->offset)) == kSystemMemory)
+      return open_system_memory();
+  }
+}
+
+void Job::record() const {
+  if (!is_recording()) return;
+  const auto unpacked = kernel_.program().executable().unpack(kernel_.index(), launch_);
+  record_launch(unpacked ? unpacked->signature : kernel_.signature(), unpacked ? unpacked->launch : launch_);
+}
+
 LaunchResult Job::run() const {
   if (is_empty(launch_.range.global)) return {};
   return kernel_.program().executable().launch(kernel_.index(), launch_, device_->workers());
@@ -106,7 +123,7 @@ LaunchResult Job::run() const {
 
 LaunchResult Job::run_and_report(const Listener& listener) const {
   journal_launch();
-  record_launch(kernel_.signature(), launch_);
+  record();
   LaunchResult result = run();
   if (!result.printed.empty()) {
     std::fwrite(result.printed.data(), 1, result.printed.size(), stdout);

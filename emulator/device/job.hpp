@@ -23,6 +23,8 @@ class Job {
 
   /// Lets it follow pointers into system memory, as it may anyway if an argument points there.
   void open_system_memory();
+  /// Does that if the kernel takes a system pointer from a struct that is an argument.
+  void heed_pointers_in_structs();
 
   bool is_brief() const { return kernel_.program().executable().is_brief(kernel_.index(), launch_.range); }
 
@@ -40,6 +42,8 @@ class Job {
   bool run_as_command(const Listener& listener) const;
 
  private:
+  void record() const;
+
   std::shared_ptr<Device> device_;
   Kernel kernel_;
   std::vector<std::shared_ptr<Buffer>> buffers_;

@@ -53,8 +53,11 @@ void note_size(PreparedKernel& kernel, const Function& function) {
 
 }  // namespace
 
-PreparedKernel prepare_kernel(const Module& module, uint32_t function, std::vector<bool> is_local_argument) {
+PreparedKernel prepare_kernel(const Module& module, uint32_t function, std::vector<bool> is_local_argument,
+                              std::span<const uint64_t> aggregate_sizes) {
   PreparedKernel kernel{extract_and_inline(module, function), std::move(is_local_argument)};
+  kernel.fields = lift_fields(kernel.module.functions[0], aggregate_sizes);
+  kernel.is_local_argument.resize(kernel.module.functions[0].parameters.size());
   for (const Function& each : kernel.module.functions) {
     note_traits(kernel, each);
     note_size(kernel, each);

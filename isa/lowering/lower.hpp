@@ -3,6 +3,7 @@
 #include <set>
 
 #include "isa/analysis/accumulators.hpp"
+#include "isa/lowering/fields.hpp"
 #include "isa/lowering/inputs.hpp"
 #include "isa/module.hpp"
 
@@ -12,6 +13,7 @@ namespace lockstep::isa {
 struct PreparedKernel {
   Module module;  ///< Portable; the kernel is function 0.
   std::vector<bool> is_local_argument;
+  std::vector<Field> fields;           ///< Further parameters.
   std::set<uint32_t> local_variables;  ///< The globals in local memory that it uses.
 
   std::vector<Accumulator> accumulators;
@@ -31,7 +33,9 @@ struct PreparedKernel {
   uint32_t largest_loop_bound = 0;           ///< Among the constants that loops compare with.
 };
 
-PreparedKernel prepare_kernel(const Module& module, uint32_t function, std::vector<bool> is_local_argument);
+/// `aggregate_sizes` are as for lift_fields().
+PreparedKernel prepare_kernel(const Module& module, uint32_t function, std::vector<bool> is_local_argument,
+                              std::span<const uint64_t> aggregate_sizes = {});
 
 /// Loops in which each lane goes along a row of memory of its own.
 enum class RowWalks : uint8_t {

@@ -78,7 +78,8 @@ const std::map<std::string, const char*> kProbes = {
 };
 
 /// These need more than a kernel's body, and have tests of their own.
-const std::set<std::string> kHostExtensions = {"cl_khr_icd",
+const std::set<std::string> kHostExtensions = {"cl_intel_devicelib_assert",
+                                               "cl_khr_icd",
                                                "cl_khr_il_program",
                                                "cl_khr_spirv_linkonce_odr",
                                                "cl_khr_spirv_no_integer_wrap_decoration",
@@ -314,4 +315,14 @@ TEST_CASE_METHOD(Session, "wide subgroups move long records, and only those of a
   const cl::Buffer source = buffer(in);
   launch(bind(program, source, out), kItems, kItems);
   CHECK(read(out) == expected);
+}
+
+TEST_CASE_METHOD(Session, "a failed assertion is reported and fails its command", "[kernels]") {
+  const cl::Kernel kernel = bind(build(R"(
+      void __devicelib_assert_fail(constant char*, constant char*, int, constant char*, ulong, ulong, ulong, ulong, ulong, ulong);
+      kernel void k() { __devicelib_assert_fail("a < b", "sum.cpp", 12, "add", 1, 2, 3, 4, 5, 6); })"));
+  CHECK(refusal([&] { launch(kernel).wait(); }) == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  CHECK_THAT(
+      take_messages(),
+      Contains("[assert] sum.cpp:12: add: global id: [1,2,3], local id: [4,5,6] Assertion `a < b` failed"));
 }

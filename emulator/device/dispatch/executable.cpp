@@ -5,6 +5,7 @@
 #include <map>
 
 #include "emulator/device/dispatch/accumulation.hpp"
+#include "emulator/device/dispatch/fields.hpp"
 #include "emulator/device/dispatch/globals.hpp"
 #include "emulator/device/dispatch/jit_module.hpp"
 #include "emulator/device/dispatch/schedule.hpp"
@@ -123,6 +124,7 @@ struct Executable::State {
   struct PerKernel {
     std::once_flag once;
     std::shared_ptr<const isa::PreparedKernel> prepared;
+    frontend::Kernel signature;  // With the fields.
     std::mutex mutex;
     std::vector<std::pair<isa::Specialization, std::shared_ptr<Variants>>> shapes;  // The newest last.
   };
@@ -144,11 +146,11 @@ struct Executable::State {
       is_local.reserve(kernel.parameters.size());
       for (const auto& parameter : kernel.parameters)
         is_local.push_back(parameter.space == isa::Space::Local);
-      is_local.resize(parameter_count(kernel));
       const DefaultFloatEnvironment for_folding;
       own.prepared = std::make_shared<const isa::PreparedKernel>(
-          instrumented ? isa::prepare_kernel(*instrumented, 0, is_local)
-                       : isa::prepare_kernel(program->module, kernel.function, is_local));
+          isa::prepare_kernel(instrumented ? *instrumented : program->module,
+                              instrumented ? 0 : kernel.function, is_local, aggregate_sizes(kernel)));
+      own.signature = with_fields(kernel, own.prepared->fields);
     });
     return *own.prepared;
   }
@@ -161,7 +163,7 @@ struct Executable::State {
     if (found != kernel.shapes.end()) return found->second;
     if (kernel.shapes.size() == kMostShapes) kernel.shapes.erase(kernel.shapes.begin());
     auto made = std::make_shared<Variants>(
-        kernel.prepared, roles_of(program->kernels[index], kernel.prepared->module.functions[0]), shape);
+        kernel.prepared, roles_of(kernel.signature, kernel.prepared->module.functions[0]), shape);
     return kernel.shapes.emplace_back(shape, std::move(made)).second;
   }
 
@@ -177,17 +179,27 @@ Executable::Executable(std::shared_ptr<const frontend::Program> program)
 
 Executable::~Executable() = default;
 
-LaunchResult Executable::launch(size_t kernel, const Launch& launch, Workers& workers) {
+std::optional<Executable::Unpacked> Executable::unpack(size_t kernel, const Launch& launch) const {
+  const std::vector<isa::Field>& fields = state_->prepared(kernel, launch.instrumented).fields;
+  if (fields.empty()) return std::nullopt;
+  return Unpacked{state_->entry(kernel, launch.instrumented).signature, with_fields(launch, fields)};
+}
+
+LaunchResult Executable::launch(size_t kernel, const Launch& given, Workers& workers) {
+  const std::optional<Unpacked> unpacked = unpack(kernel, given);
+  const Launch& launch = unpacked ? unpacked->launch : given;
   const isa::PreparedKernel& prepared = state_->prepared(kernel, launch.instrumented);
   const frontend::Program& program = *state_->program;
+  const frontend::Kernel& signature = unpacked ? unpacked->signature : program.kernels[kernel];
   const std::vector<Allocation>& globals = state_->globals.allocations();
-  Arguments arguments = pack_arguments(program.kernels[kernel], launch, globals);
+  Arguments arguments = pack_arguments(signature, launch, globals);
   const Tiling tiling = tile(prepared, launch);
   Findings findings;
   for (const Grid& grid : tiling.grids) {
     pack_geometry(arguments.inputs, launch.range, tiling, grid);
-    const GridRun run{program,          program.kernels[kernel], prepared, launch, tiling, grid, globals,
-                      arguments.inputs, arguments.local_bytes,   findings};
+    const GridRun run{
+        program, signature, prepared, launch, tiling, grid, globals, arguments.inputs, arguments.local_bytes,
+        findings};
     run_grid(run, *state_->variants(kernel, launch, grid, arguments.overlap), workers);
   }
   return findings.take();
@@ -213,6 +225,13 @@ bool Executable::is_brief(size_t kernel, const Range& range) const {
   const isa::PreparedKernel& prepared = state_->prepared(kernel);
   const uint64_t items = range.global[0] * range.global[1] * range.global[2];
   return !prepared.has_loops && items <= kMostSteps / (prepared.steps_by_depth[0] + 1);
+}
+
+std::optional<Allocation> Executable::find_variable(std::string_view name) const {
+  const std::vector<isa::Global>& globals = state_->program->module.globals;
+  const auto found = std::ranges::find(globals, name, &isa::Global::name);
+  if (found == globals.end() || found->space != isa::Space::Global) return std::nullopt;
+  return state_->globals.allocations()[found - globals.begin()];
 }
 
 uint64_t Executable::local_memory_size(size_t kernel) const {

@@ -22,11 +22,22 @@ class Executable {
   /// std::bad_alloc, or an InputError if the kernel is past one of our limits.
   LaunchResult launch(size_t kernel, const Launch& launch, Workers& workers);
 
+  /// A launch as it is run, with the fields that the kernel reads from its structs as further arguments.
+  struct Unpacked {
+    const frontend::Kernel& signature;
+    Launch launch;
+  };
+  /// Nothing if there are no such fields.
+  std::optional<Unpacked> unpack(size_t kernel, const Launch& launch) const;
+
   /// Whether the launch is sure to end within microseconds, once its code is ready.
   bool is_brief(size_t kernel, const Range& range) const;
 
   /// The code that serves launches with this local size, whatever their arguments.
   std::string list(size_t kernel, Listing listing, const Size3& local, unsigned subgroup_size) const;
+
+  /// A program-scope variable in global memory.
+  std::optional<Allocation> find_variable(std::string_view name) const;
 
   /// Bytes of local memory in the kernel's own variables.
   uint64_t local_memory_size(size_t kernel) const;

@@ -6,7 +6,6 @@
 #include <cstring>
 #include <thread>
 
-#include "emulator/device/dispatch/print.hpp"
 #include "emulator/device/dispatch/shuffle.hpp"
 #include "isa/error.hpp"
 
@@ -288,7 +287,11 @@ uint64_t GroupRunner::provide(const isa::Instruction& site, unsigned lane,
       return found.base == 0 ? 0 : found.base + found.size - operands[0];
     }
     case isa::Service::Unreachable:
-      report({site, lane, "bounds", true, [] { return "unreachable code was reached"; }});
+      if (operands.empty()) {
+        report({site, lane, "bounds", true, [] { return "unreachable code was reached"; }});
+      } else {
+        report({site, lane, "assert", true, [&] { return format_assertion(operands, string_reader(lane)); }});
+      }
       break;
     case isa::Service::BarrierMismatch:
       report({site, lane, "barrier", true, [] {
@@ -311,13 +314,17 @@ uint64_t GroupRunner::wave_in_turn(uint64_t turn) {
   return shuffled(turn, variant_.specialization.waves(), seed);
 }
 
-uint64_t GroupRunner::print(unsigned lane, std::span<const uint64_t> operands) {
-  const auto text = format_print(operands, [&](uint64_t address) -> std::optional<std::string> {
+StringReader GroupRunner::string_reader(unsigned lane) const {
+  return [this, lane](uint64_t address) -> std::optional<std::string> {
     const Allocation found = find(address, lane);
     if (found.base == 0) return std::nullopt;
     const auto* start = reinterpret_cast<const char*>(address);
     return std::string(start, strnlen(start, found.base + found.size - address));
-  });
+  };
+}
+
+uint64_t GroupRunner::print(unsigned lane, std::span<const uint64_t> operands) {
+  const auto text = format_print(operands, string_reader(lane));
   return text && run_.findings.print(group_id(), *text) ? 0 : -1;
 }
 

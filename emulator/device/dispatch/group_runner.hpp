@@ -6,6 +6,7 @@
 #include "emulator/device/dispatch/accumulation.hpp"
 #include "emulator/device/dispatch/fibers.hpp"
 #include "emulator/device/dispatch/grid_run.hpp"
+#include "emulator/device/dispatch/print.hpp"
 #include "emulator/device/dispatch/variants.hpp"
 #include "emulator/engine/observer.hpp"
 
@@ -51,6 +52,7 @@ class GroupRunner final : engine::Runtime, engine::Worker {
   bool is_first_at(const isa::Instruction& site, unsigned lane);
   void report(const engine::Fault& fault);
   uint64_t wave_in_turn(uint64_t turn);
+  StringReader string_reader(unsigned lane) const;
   uint64_t print(unsigned lane, std::span<const uint64_t> operands);
   void yield();
 

@@ -171,4 +171,11 @@ std::optional<std::string> format_print(std::span<const uint64_t> operands, cons
   return Printer(*format, operands.subspan(1), read_string).print();
 }
 
+std::string format_assertion(std::span<const uint64_t> operands, const StringReader& read_string) {
+  const auto text = [&](size_t index) { return read_string(operands[index]).value_or("?"); };
+  return fmt::format("{}:{}: {}: global id: [{}], local id: [{}] Assertion `{}` failed", text(1), operands[2],
+                     text(3), fmt::join(operands.subspan(4, 3), ","), fmt::join(operands.subspan(7, 3), ","),
+                     text(0));
+}
+
 }  // namespace lockstep::device

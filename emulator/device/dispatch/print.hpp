@@ -14,4 +14,8 @@ using StringReader = std::function<std::optional<std::string>(uint64_t address)>
 /// What OpenCL C's printf writes for the operands of isa::Service::Print, in any locale; nothing if it fails.
 std::optional<std::string> format_print(std::span<const uint64_t> operands, const StringReader& read_string);
 
+/// The message that SYCL's devices give. The operands are the expression, the file, the line, the function,
+/// and three numbers each of the global id and the local id.
+std::string format_assertion(std::span<const uint64_t> operands, const StringReader& read_string);
+
 }  // namespace lockstep::device
