@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "emulator/icd/unsupported.hpp"
+#include "emulator/icd/variables.hpp"
 
 namespace lockstep::icd {
 namespace {
@@ -193,6 +194,8 @@ using namespace lockstep::icd;
       {"clCreateProgramWithILKHR", reinterpret_cast<void*>(clCreateProgramWithIL)},
       {"clCreateCommandQueueWithPropertiesKHR", reinterpret_cast<void*>(clCreateCommandQueueWithProperties)},
       {"clGetKernelSubGroupInfoKHR", reinterpret_cast<void*>(clGetKernelSubGroupInfo)},
+      {"clEnqueueReadGlobalVariableINTEL", reinterpret_cast<void*>(clEnqueueReadGlobalVariableINTEL)},
+      {"clEnqueueWriteGlobalVariableINTEL", reinterpret_cast<void*>(clEnqueueWriteGlobalVariableINTEL)},
       {"clHostMemAllocINTEL", reinterpret_cast<void*>(clHostMemAllocINTEL)},
       {"clDeviceMemAllocINTEL", reinterpret_cast<void*>(clDeviceMemAllocINTEL)},
       {"clSharedMemAllocINTEL", reinterpret_cast<void*>(clSharedMemAllocINTEL)},

@@ -58,7 +58,8 @@ ImageFormat find_format(const cl_image_format* given, cl_mem_flags flags, ImageT
   }
   const std::optional<ImageFormat> format = ImageFormat::find(static_cast<ChannelOrder>(order - CL_R),
                                                               static_cast<ChannelType>(type - CL_SNORM_INT8));
-  if (!format || !is_supported(*format, flags, image)) {
+  // SYCL asks for CL_MEM_READ_WRITE even if its kernels only read, so writing is refused with the argument.
+  if (!format || !is_supported(*format, flags & CL_MEM_WRITE_ONLY ? flags : CL_MEM_READ_ONLY, image)) {
     fail(CL_IMAGE_FORMAT_NOT_SUPPORTED,
          "channel order {:#x} with type {:#x} is not supported for this type of image and these flags", order,
          type);

@@ -65,6 +65,8 @@ void set_image(device::Arguments& arguments, cl_uint index, const Memory& memory
     fail(CL_INVALID_ARG_VALUE, "the image's flags forbid the access that {} declares",
          arguments.name_of(index));
   }
+  if (access != Parameter::Access::ReadOnly && memory.image && !memory.image->format.is_writable_by_kernels())
+    fail(CL_INVALID_ARG_VALUE, "{} must be read-only to take an sRGB image", arguments.name_of(index));
   arguments.set_image(index, memory.as_image());
 }
 
@@ -117,6 +119,7 @@ void submit_kernel(const Command& command, cl_kernel handle, const device::Range
   for (const auto& [setting, indirect] : kernel->indirect) {
     for (const std::weak_ptr<device::Buffer>& buffer : indirect.buffers) job.keep_alive(buffer.lock());
     if (indirect.system) job.open_system_memory();
+    if (indirect.system_in_structs) job.heed_pointers_in_structs();
   }
   lock.unlock();
   const device::Queue::Order order{.at_once = job.is_brief()};

@@ -28,6 +28,7 @@ class Kernel final : public Object {
   struct Indirect {
     std::vector<std::weak_ptr<device::Buffer>> buffers;
     bool system = false;
+    bool system_in_structs = false;  ///< If an argument holds a pointer to it.
   };
 
   /// Throws unless the program has this kernel, with the same parameters, wherever it has been built.

@@ -42,7 +42,8 @@ Kernel::Indirect read_setting(const Context& context, cl_kernel_exec_info name, 
     case CL_KERNEL_EXEC_INFO_SVM_PTRS:
     case CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: return read_pointers(context, size, data);
     case CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: return {.system = read_flag(size, data)};
-    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL:
+    // SYCL sets this for every kernel, and is free to pass a captured pointer inside a struct.
+    case CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL: return {.system_in_structs = read_flag(size, data)};
     case CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL:
     case CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL:
       read_flag(size, data);  // A kernel can reach every live allocation in any case.

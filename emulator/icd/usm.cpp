@@ -11,6 +11,9 @@ namespace {
 
 using Type = cl_unified_shared_memory_type_intel;
 
+/// The extension promises only 128, but SYCL programs ask for pages and get them from Intel's drivers.
+constexpr cl_uint kMostAlignment = 64 << 10;
+
 cl_mem_alloc_flags_intel allocation_flags(Type type, const cl_mem_properties_intel* given) {
   const std::vector<cl_mem_properties_intel> properties = copy_properties(given, CL_INVALID_PROPERTY);
   cl_mem_alloc_flags_intel flags = 0;
@@ -31,8 +34,9 @@ cl_mem_alloc_flags_intel allocation_flags(Type type, const cl_mem_properties_int
 /// `device` may be null.
 void* allocate(Context& context, Type type, std::shared_ptr<Device> device,
                const cl_mem_properties_intel* properties, size_t size, cl_uint alignment) {
-  if (std::popcount(alignment) > 1 || alignment > sizeof(cl_long16))
-    fail(CL_INVALID_VALUE, "the alignment must be 0 or a power of two up to 128, not {}", alignment);
+  if (std::popcount(alignment) > 1 || alignment > kMostAlignment)
+    fail(CL_INVALID_VALUE, "the alignment must be 0 or a power of two up to {}, not {}", kMostAlignment,
+         alignment);
   const cl_mem_alloc_flags_intel flags = allocation_flags(type, properties);
   const device::Description& limits = device ? device->description() : context.memory_limits();
   auto buffer = device::Buffer::allocate(limits, size, alignment, device::Reuse::AfterQuarantine);

@@ -216,7 +216,13 @@ TEST_CASE_METHOD(ImageSession, "invalid calls on images and samplers get their c
   const cl_image_desc square{CL_MEM_OBJECT_IMAGE2D, 4, 4};
   Floats values(16);
   CHECK(refusal([&] { image({CL_RGB, CL_FLOAT}, square); }) == CL_INVALID_IMAGE_FORMAT_DESCRIPTOR);
-  CHECK(refusal([&] { image({CL_sRGBA, CL_UNORM_INT8}, square); }) == CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  const cl::ImageFormat srgb(CL_sRGBA, CL_UNORM_INT8);
+  CHECK(refusal([&] { cl::Image2D(context, CL_MEM_WRITE_ONLY, srgb, 4, 4); }) ==
+        CL_IMAGE_FORMAT_NOT_SUPPORTED);
+  const cl::Image2D encoded(context, CL_MEM_READ_WRITE, srgb, 4, 4);
+  CHECK_NOTHROW(bind(build("kernel void k(read_only image2d_t x) {}"), encoded));
+  CHECK(refusal([&] { bind(build("kernel void k(write_only image2d_t x) {}"), encoded); }) ==
+        CL_INVALID_ARG_VALUE);
   CHECK(refusal([&] { image(kRed, {CL_MEM_OBJECT_IMAGE2D, 4, 1 << 20}); }) == CL_INVALID_IMAGE_SIZE);
   CHECK(refusal([&] { image(kRed, {CL_MEM_OBJECT_IMAGE1D_BUFFER, 4}); }) == CL_INVALID_IMAGE_DESCRIPTOR);
   CHECK(refusal([&] { image(kRed, {CL_MEM_OBJECT_IMAGE2D, 4, 2, 0, 0, 18}, values.data()); }) ==

@@ -98,7 +98,7 @@ TEST_CASE_METHOD(Usm, "invalid USM calls are refused") {
   constexpr cl_bitfield kOnHost = CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL;
   CHECK(refusal([&] { allocate(kShared, 0); }) == CL_INVALID_BUFFER_SIZE);
   CHECK(refusal([&] { allocate(kShared, 1, 0, 24); }) == CL_INVALID_VALUE);
-  CHECK(refusal([&] { allocate(kShared, 1, 0, 256); }) == CL_INVALID_VALUE);
+  CHECK(refusal([&] { allocate(kShared, 1, 0, 128 << 10); }) == CL_INVALID_VALUE);
   CHECK(refusal([&] { allocate(CL_MEM_TYPE_DEVICE_INTEL, 1, kOnHost); }) == CL_INVALID_PROPERTY);
   CHECK(refusal([&] { allocate(kShared, 1, kOnHost | CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL); }) ==
         CL_INVALID_PROPERTY);
@@ -206,4 +206,38 @@ TEST_CASE_METHOD(Usm, "idle lanes read nothing past the end of system memory", "
   launch(kernel, has_rows ? cl::NDRange(8, 8) : cl::NDRange(64));
   CHECK(std::ranges::equal(std::span<const int>(read(out)).first(5), values));
   munmap(pages, 2 * page);
+}
+
+TEST_CASE_METHOD(Usm, "a struct's pointers and integers are followed from launch to launch", "[kernels]") {
+  struct {
+    int* from;
+    int* to;
+    cl_long step;
+  } job{allocate(CL_MEM_TYPE_SHARED_INTEL, 4, 0, 4096), allocate(CL_MEM_TYPE_SHARED_INTEL, 4), 1};
+  CHECK(reinterpret_cast<uintptr_t>(job.from) % 4096 == 0);
+  cl::Kernel kernel = bind(build(R"(typedef struct { global int* from; global int* to; long step; } Job;
+      kernel void k(Job job) { job.from[0] += 1; job.to[job.step] += 10; job.from[0] += job.from[1]; })"));
+  const auto set = [&] { check(clSetKernelArg(kernel(), 0, sizeof job, &job)); };
+  set();
+  launch(kernel).wait();
+  CHECK(Ints{job.from[0], job.to[1]} == Ints{1, 10});
+
+  job.to = job.from + 3;
+  job.step = -2;
+  set();
+  launch(kernel).wait();
+  CHECK(Ints{job.from[0], job.from[1]} == Ints{12, 10});
+  job.step = 1;
+  set();
+  check_faults(kernel);
+
+  int plain[2] = {};
+  job.to = plain;
+  set();
+  CHECK(refusal([&] { launch(kernel).wait(); }) == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  const cl_bool allowed = CL_TRUE;
+  check(clSetKernelExecInfo(kernel(), CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL, sizeof allowed,
+                            &allowed));
+  launch(kernel).wait();
+  CHECK(plain[1] == 10);
 }
