@@ -87,7 +87,7 @@ Target describe(const llvm::TargetMachine& machine) {
     return machine.getMCSubtargetInfo()->checkFeatures(features);
   };
   const bool has_avx2 = has("+avx2");
-  const bool has_avx512 = has("+avx512f,+avx512vl");
+  const bool has_avx512 = has("+avx512f,+avx512vl,+avx512dq");
   return {.register_bytes = has_avx512 ? 64U
                             : has_avx2 ? 32U
                                        : 16U,

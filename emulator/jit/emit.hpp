@@ -16,6 +16,9 @@ llvm::Type* llvm_type(llvm::LLVMContext& context, isa::Type type, unsigned lanes
 /// The operands are all scalars or all vectors, save that a select's condition may be a scalar.
 llvm::Value* emit_arithmetic(Wave& wave, const isa::Instruction& instruction, const Values& operands);
 
+/// Any of the four integer divisions and remainders.
+llvm::Value* emit_division(Wave& wave, isa::Op op, llvm::Value* a, llvm::Value* b);
+
 /// For each index, that element of the table, whose length is a power of two at which the indices wrap.
 llvm::Value* emit_lookup(Wave& wave, llvm::Value* table, llvm::Value* indices);
 

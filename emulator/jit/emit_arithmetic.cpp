@@ -1,7 +1,6 @@
 #include <cmath>
 
 #include "emulator/jit/emit.hpp"
-#include "emulator/jit/lane_loops.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::jit {
@@ -9,35 +8,6 @@ namespace {
 
 using isa::Op;
 using Builder = llvm::IRBuilder<>;
-
-llvm::Value* divide(Builder& ir, Op op, llvm::Value* a, llvm::Value* b) {
-  llvm::Type* type = a->getType();
-  const bool is_signed = op == Op::SDiv || op == Op::SRem;
-  const bool wants_quotient = op == Op::UDiv || op == Op::SDiv;
-  llvm::Constant* ones = llvm::Constant::getAllOnesValue(type);
-  llvm::Value* by_zero = ir.CreateIsNull(b);
-  llvm::Value* by_minus_one =
-      is_signed ? ir.CreateICmpEQ(b, ones) : llvm::Constant::getNullValue(by_zero->getType());
-  llvm::Value* divisor =
-      ir.CreateSelect(ir.CreateOr(by_zero, by_minus_one), llvm::ConstantInt::get(type, 1), b);
-
-  llvm::Value* quotient = nullptr;
-  const unsigned bits = type->getScalarSizeInBits();
-  if (type->isVectorTy() && !llvm::isa<llvm::Constant>(divisor) && bits <= 32) {
-    // Hosts divide vectors of floats only. With this many spare bits, the truncated quotient is exact.
-    llvm::Type* real = type->getWithNewType(bits == 32 ? ir.getDoubleTy() : ir.getFloatTy());
-    const auto to_real = [&](llvm::Value* x) {
-      return is_signed ? ir.CreateSIToFP(x, real) : ir.CreateUIToFP(x, real);
-    };
-    llvm::Value* dividend = to_real(a);
-    llvm::Value* exact = ir.CreateFDiv(dividend, to_real(divisor));
-    quotient = is_signed ? ir.CreateFPToSI(exact, type) : ir.CreateFPToUI(exact, type);
-  } else {
-    quotient = is_signed ? ir.CreateSDiv(a, divisor) : ir.CreateUDiv(a, divisor);
-  }
-  if (!wants_quotient) return ir.CreateSelect(by_zero, a, ir.CreateSub(a, ir.CreateMul(quotient, divisor)));
-  return ir.CreateSelect(by_zero, ones, ir.CreateSelect(by_minus_one, ir.CreateNeg(a), quotient));
-}
 
 /// LLVM's own saturating conversions are done one lane at a time.
 llvm::Value* to_integer(Builder& ir, llvm::Value* x, llvm::Type* type, bool is_signed) {
@@ -88,11 +58,7 @@ llvm::Value* emit_arithmetic(Wave& wave, const isa::Instruction& instruction, co
     case Op::UDiv:
     case Op::SDiv:
     case Op::URem:
-    case Op::SRem:
-      if (instruction.type != isa::Type::I64 || !type->isVectorTy()) return divide(ir, instruction.op, a, b);
-      // There is no such instruction, and a copy of the scalar code for each lane would take long to compile.
-      return map_lanes(wave, operands, false,
-                       [&](const Values& own) { return divide(ir, instruction.op, own[0], own[1]); });
+    case Op::SRem: return emit_division(wave, instruction.op, a, b);
     case Op::And: return ir.CreateAnd(a, b);
     case Op::Or: return ir.CreateOr(a, b);
     case Op::Xor: return ir.CreateXor(a, b);

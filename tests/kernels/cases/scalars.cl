@@ -108,3 +108,16 @@ kernel void library(global int* verdicts, global int* exponents) {
   EXPECT_ALL(ldexp(HIDE(float2, 1, 3), 2) == (float2)(4, 12));
   EXPECT_ALL(mix(HIDE(float2, 0, 2), (float2)(4, 4), 0.5f) == (float2)(2, 3));
 }
+
+// The JIT divides longs by estimates in double, which are least sure next to a multiple of the divisor.
+//> run long_division 4096 64
+//> verdicts -> 1*4096
+kernel void long_division(global int* verdicts) {
+  const ulong i = get_global_id(0);
+  const ulong divisor = (i * 0x9E3779B97F4A7C15 | 1UL << 63) >> i % 64;
+  const ulong multiple = ULONG_MAX >> i / 64 >> (64 - clz(divisor) - 1) >> 1;
+  EXPECT(HIDE(ulong, multiple * divisor) / divisor == multiple);
+  EXPECT(HIDE(ulong, multiple * divisor + divisor - 1) / divisor == multiple);
+  EXPECT(multiple == 0 || HIDE(ulong, multiple * divisor - 1) % divisor == divisor - 1);
+  EXPECT(HIDE(long, -(long)i * 1000000007 - 5) % 1000000007 == -5);
+}
