@@ -6,7 +6,8 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
-#include <type_traits>
+
+#include "frontend/wire.hpp"
 
 namespace lockstep::frontend {
 namespace {
@@ -20,73 +21,15 @@ struct Envelope {
       .msg_iov = &data, .msg_iovlen = 1, .msg_control = control.data(), .msg_controllen = control.size()};
 };
 
-/// Lists the fields of each message once, for a Writer or a Reader.
-template <class Archive, class T>
-void transfer(Archive& archive, T& value) {
-  const auto fields = [&](auto&... field) { (transfer(archive, field), ...); };
-  using Plain = std::remove_const_t<T>;
-  if constexpr (std::is_scalar_v<Plain>) {
-    archive.bytes(&value, sizeof value);
-  } else if constexpr (std::is_same_v<Plain, Header>) {
-    fields(value.name, value.text);
-  } else if constexpr (std::is_same_v<Plain, CompileJob>) {
-    auto& request = value.request;
-    fields(request.source, request.file_name, request.options, request.headers, request.extensions,
-           value.directory);
-  } else if constexpr (std::is_same_v<Plain, CompileResult>) {
-    fields(value.status, value.spirv, value.log);
-  } else {
-    archive.size(value);
-    if constexpr (std::is_scalar_v<typename Plain::value_type>) {
-      archive.bytes(value.data(), value.size() * sizeof value[0]);
-    } else {
-      for (auto& element : value) transfer(archive, element);
-    }
-  }
-}
-
-struct Writer {
-  std::string output;
-
-  void bytes(const void* data, size_t count) { output.append(static_cast<const char*>(data), count); }
-  void size(const auto& container) {
-    const size_t count = container.size();
-    bytes(&count, sizeof count);
-  }
-};
-
-struct Reader {
-  std::string_view input;
-  bool complete = true;
-
-  void bytes(void* data, size_t count) {
-    complete = complete && count <= input.size();
-    if (complete) input.remove_prefix(input.copy(static_cast<char*>(data), count));
-  }
-  void size(auto& container) {
-    size_t count = 0;
-    bytes(&count, sizeof count);
-    complete = complete && count <= input.size();
-    if (complete) container.resize(count);
-  }
-};
-
-std::string write_message(const auto& message) {
-  Writer writer;
-  transfer(writer, message);
-  return std::move(writer.output);
-}
-
-template <class Message>
-std::optional<Message> read_message(std::string_view bytes) {
-  Reader reader{bytes};
-  Message message;
-  transfer(reader, message);
-  if (!reader.complete) return std::nullopt;
-  return message;
-}
-
 }  // namespace
+
+static auto fields_of(Header& header) { return std::tie(header.name, header.text); }
+static auto fields_of(CompileResult& result) { return std::tie(result.status, result.spirv, result.log); }
+static auto fields_of(CompileJob& job) {
+  CompileRequest& request = job.request;
+  return std::tie(request.source, request.file_name, request.options, request.headers, request.extensions,
+                  job.directory);
+}
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -113,12 +56,16 @@ Descriptor receive_descriptor(int socket) {
   return Descriptor(descriptor);
 }
 
-void send_all(int socket, std::string_view bytes) {
+void send_part(int socket, std::string_view bytes) {
   while (!bytes.empty()) {
     const ssize_t sent = TEMP_FAILURE_RETRY(send(socket, bytes.data(), bytes.size(), MSG_NOSIGNAL));
     if (sent < 0) break;
     bytes.remove_prefix(sent);
   }
+}
+
+void send_all(int socket, std::string_view bytes) {
+  send_part(socket, bytes);
   shutdown(socket, SHUT_WR);
 }
 

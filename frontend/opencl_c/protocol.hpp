@@ -43,7 +43,9 @@ bool send_descriptor(int socket, int descriptor);
 /// Empty once the other side has closed the socket.
 Descriptor receive_descriptor(int socket);
 
-/// Each side sends once, then ends its half of the connection. A lost peer raises no signal.
+/// A lost peer raises no signal.
+void send_part(int socket, std::string_view bytes);
+/// Each side sends once, then ends its half of the connection.
 void send_all(int socket, std::string_view bytes);
 std::string receive_all(int socket);
 
