@@ -4,6 +4,7 @@
 #include <cstring>
 #include <set>
 
+#include "frontend/debug_info.hpp"
 #include "frontend/library/library.hpp"
 #include "frontend/spirv/indirect_calls.hpp"
 #include "frontend/spirv/limits.hpp"
@@ -25,11 +26,11 @@ uint32_t first_word(std::string_view bytes) {
   return word;
 }
 
-spirv::Translation load(const SpirvWords& words) {
+spirv::Translation load(const SpirvWords& words, DebugInfo* debug_info = nullptr) {
   const spirv::Module module(words);
   check_support(module);
   validate(module);
-  return translate(module);
+  return translate(module, debug_info);
 }
 
 struct SpecConstant {
@@ -124,14 +125,15 @@ SpirvWords specialize(SpirvWords module, const Specializations& values) {
   return module;
 }
 
-Program build_program(std::span<const SpirvWords> modules, const Specializations& values) {
+static Program build(std::span<const SpirvWords> modules, const Specializations& values,
+                     DebugInfo* debug_info) {
   Program program;
   std::vector<isa::Object> objects;
   std::vector<isa::Symbol> entries;
   std::vector<isa::Function> indirect_targets;
   std::set<std::string> names;
   for (const SpirvWords& module : modules) {
-    spirv::Translation translation = load(specialize(module, values));
+    spirv::Translation translation = load(specialize(module, values), debug_info);
     for (Kernel& kernel : translation.kernels) {
       if (!names.insert(kernel.name).second) {
         throw InputError(fmt::format("kernel '{}' is defined more than once", kernel.name));
@@ -146,6 +148,14 @@ Program build_program(std::span<const SpirvWords> modules, const Specializations
   program.module = isa::link(std::move(objects), entries, find_in_library);
   isa::verify(program.module, isa::Form::Portable);
   return program;
+}
+
+Program build_program(std::span<const SpirvWords> modules, const Specializations& values) {
+  return build(modules, values, nullptr);
+}
+
+Program build_annotated_program(std::span<const SpirvWords> modules, DebugInfo& debug_info) {
+  return build(modules, {}, &debug_info);
 }
 
 }  // namespace lockstep::frontend

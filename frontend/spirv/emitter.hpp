@@ -34,6 +34,7 @@ class Emitter : public isa::Builder {
   /// Of the result, or of its components.
   isa::Type result_scalar(const Instruction& instruction) const;
 
+  bool is_defined(Id id) const { return definitions_.contains(id); }
   const Values& values(Id id);
   /// Exactly `count` scalars: the value's own, or its only one repeated.
   Values values(Id id, size_t count);

@@ -6,6 +6,7 @@
 #include "frontend/spirv/block_order.hpp"
 #include "frontend/spirv/composite.hpp"
 #include "frontend/spirv/copy.hpp"
+#include "frontend/spirv/debug/annotator.hpp"
 #include "frontend/spirv/emitter.hpp"
 #include "frontend/spirv/needless_copies.hpp"
 #include "isa/passes/order_blocks.hpp"
@@ -24,8 +25,9 @@ constexpr size_t kMaxLinearCases = 4;
 
 class FunctionTranslator {
  public:
-  FunctionTranslator(Unit& unit, const Function& source, isa::Function& target)
+  FunctionTranslator(Unit& unit, const Function& source, isa::Function& target, Annotator* annotator)
       : source_(source),
+        annotator_(annotator),
         order_(find_block_order(unit, source)),
         needless_(find_needless_copies(unit, source)),
         e_(unit, target),
@@ -39,6 +41,7 @@ class FunctionTranslator {
     for (const uint32_t index : reachable) declare_phis(source_.blocks[index]);
     e_.block = first_block(0);
     define_parameters();
+    if (annotator_ != nullptr) annotator_->begin_function(e_, source_);
     for (const uint32_t index : reachable) {
       if (index != 0) e_.block = first_block(index);
       translate_block(index);
@@ -73,7 +76,8 @@ class FunctionTranslator {
       // The original may be a kernel's argument or a constant, whatever its pointer's type says.
       const Type& type = e_.result_type(parameter).pointee();
       Pointer memory{scalars[0], {.space = Space::Generic}, &type};
-      if (!needless_.parameters.contains(parameter.result)) {
+      // In the debugger, the user may change one work-item's copy.
+      if (annotator_ != nullptr || !needless_.parameters.contains(parameter.result)) {
         const Pointer original = std::exchange(memory, e_.new_variable(type.size, type.alignment));
         copy_memory(e_, memory, original, e_.i64(type.size), type.alignment);
       }
@@ -93,13 +97,18 @@ class FunctionTranslator {
     }
   }
 
+  void locate(const Instruction& instruction) {
+    e_.location = instruction.location;
+    if (annotator_ != nullptr) annotator_->before(e_, instruction);
+  }
+
   void translate_block(uint32_t index) {
     const Block& block = source_.blocks[index];
     for (const Instruction& instruction : block.instructions.subspan(1, block.instructions.size() - 2)) {
-      e_.location = instruction.location;
+      locate(instruction);
       translate(instruction);
     }
-    e_.location = block.terminator().location;
+    locate(block.terminator());
     for (const auto [phi, value] : phi_stores_[index])
       e_.write(phis_.at(phi), e_.type_of_id(phi), e_.values(value));
     translate_terminator(block);
@@ -230,6 +239,7 @@ class FunctionTranslator {
   }
 
   const Function& source_;
+  Annotator* annotator_;
   const BlockOrder order_;
   const NeedlessCopies needless_;
   Emitter e_;
@@ -239,11 +249,11 @@ class FunctionTranslator {
 
 }  // namespace
 
-void translate_function(Unit& unit, const Function& function) {
+void translate_function(Unit& unit, const Function& function, Annotator* annotator) {
   // The object's functions move when one is imported, so the body is built apart.
   const uint32_t index = unit.function_index(function.id());
   isa::Function translated = unit.object.module.functions[index];
-  FunctionTranslator(unit, function, translated).run();
+  FunctionTranslator(unit, function, translated, annotator).run();
   unit.object.module.functions[index] = std::move(translated);
 }
 

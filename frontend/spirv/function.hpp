@@ -4,7 +4,9 @@
 
 namespace lockstep::frontend::spirv {
 
+class Annotator;
+
 /// Gives the function's declaration in the unit's object an ordered body.
-void translate_function(Unit& unit, const Function& function);
+void translate_function(Unit& unit, const Function& function, Annotator* annotator);
 
 }  // namespace lockstep::frontend::spirv

@@ -88,8 +88,10 @@ class Module::Reader {
     if (instruction[1] == NonSemanticShaderDebugInfo100DebugSource) {
       source_files_[instruction.result] = instruction[2];
     } else if (instruction[1] == NonSemanticShaderDebugInfo100DebugLine) {
-      locate(source_files_[instruction[2]], small_constants_[instruction[3]],
-             small_constants_[instruction[5]]);
+      // DPC++ names the file's string in place of its DebugSource.
+      const auto source = source_files_.find(instruction[2]);
+      locate(source != source_files_.end() ? source->second : instruction[2],
+             small_constants_[instruction[3]], small_constants_[instruction[5]]);
     }
     return true;
   }

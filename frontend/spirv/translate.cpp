@@ -1,6 +1,7 @@
 #include "frontend/spirv/translate.hpp"
 
 #include "frontend/library/image_layout.h"
+#include "frontend/spirv/debug/annotator.hpp"
 #include "frontend/spirv/driver_functions.hpp"
 #include "frontend/spirv/emitter.hpp"
 #include "frontend/spirv/function.hpp"
@@ -46,11 +47,12 @@ uint32_t add_entry(Unit& unit, const Kernel& kernel) {
 
 }  // namespace
 
-Translation translate(const Module& module) {
+Translation translate(const Module& module, DebugInfo* debug_info) {
   Unit unit(module);
+  const auto annotator = debug_info != nullptr ? std::make_unique<Annotator>(unit, *debug_info) : nullptr;
   for (const Function& function : module.functions) {
     if (!define_driver_function(unit, function) && !function.blocks.empty())
-      translate_function(unit, function);
+      translate_function(unit, function, annotator.get());
   }
   std::vector<Kernel> kernels = reflect(unit);
   for (Kernel& kernel : kernels) kernel.function = add_entry(unit, kernel);

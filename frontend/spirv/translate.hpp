@@ -6,6 +6,10 @@
 #include "frontend/spirv/module.hpp"
 #include "isa/link.hpp"
 
+namespace lockstep::frontend {
+struct DebugInfo;
+}
+
 namespace lockstep::frontend::spirv {
 
 struct Translation {
@@ -15,6 +19,7 @@ struct Translation {
 };
 
 /// Safe on any module. If the module is invalid, the result may be too, so verify it.
-Translation translate(const Module& module);
+/// With `debug_info`, which it adds to, it also leaves notes for the debugger in the code.
+Translation translate(const Module& module, DebugInfo* debug_info = nullptr);
 
 }  // namespace lockstep::frontend::spirv
