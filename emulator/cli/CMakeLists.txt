@@ -4,11 +4,12 @@ target_link_libraries(lockstep_process PRIVATE fmt::fmt)
 
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_library(LOCKSTEP_EDIT_LIBRARY edit REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp data/*.cpp sweep/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp data/*.cpp debug/*.cpp sweep/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(lockstep_cli STATIC ${sources})
-target_link_libraries(lockstep_cli PUBLIC lockstep_device lockstep_process PRIVATE nlohmann_json::nlohmann_json)
+target_link_libraries(lockstep_cli PUBLIC lockstep_device lockstep_process PRIVATE lockstep_debug nlohmann_json::nlohmann_json ${LOCKSTEP_EDIT_LIBRARY})
 target_compile_definitions(lockstep_cli PUBLIC LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
 add_executable(lockstep_tool main.cpp)

@@ -35,17 +35,20 @@ Host::Host(const Config& config) {
   }
 }
 
+int Host::conclude(const Termination& termination) const {
+  const device::Journal journal = device::read_journal(journal_file());
+  if (!journal.kernel_ran) tell("note: no kernel ran");
+  if (journal.faults == 0) return termination.code;
+  tell("{} reported", counted(journal.faults, "kernel fault was", "kernel faults were"));
+  return termination.succeeded() ? static_cast<int>(ExitStatus::Failure) : termination.code;
+}
+
 int exec(const std::vector<std::string>& command, const Config& config) {
   const HeldSignals held;
   const Host host(config);
   const Termination termination = run_process({command, host.environment()});
   if (termination.kind == Termination::Kind::Signalled) throw Interrupted{termination.code};
-
-  const device::Journal journal = device::read_journal(host.journal_file());
-  if (!journal.kernel_ran) tell("note: no kernel ran");
-  if (journal.faults == 0) return termination.code;
-  tell("{} reported", counted(journal.faults, "kernel fault was", "kernel faults were"));
-  return termination.succeeded() ? static_cast<int>(ExitStatus::Failure) : termination.code;
+  return host.conclude(termination);
 }
 
 }  // namespace lockstep::cli

@@ -18,6 +18,9 @@ class Host {
   const std::filesystem::path& folder() const { return folder_.path(); }
   std::filesystem::path journal_file() const { return folder() / "journal"; }
 
+  /// Tells the user what the journal says of a command that has exited, and returns our own exit status.
+  int conclude(const Termination& termination) const;
+
  private:
   TemporaryDirectory folder_;
   Environment environment_;

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "emulator/cli/compile.hpp"
+#include "emulator/cli/debug/debug.hpp"
 #include "emulator/cli/exec.hpp"
 #include "emulator/cli/info.hpp"
 #include "emulator/cli/registration.hpp"
@@ -31,6 +32,12 @@ constexpr const char* kSweepHelp = R"(Examples:
   lockstep sweep --sizes 8,32,64 -- ./my_tests
 
 'lockstep run --help' lists the forms of values.)";
+
+constexpr const char* kDebugHelp = R"(Examples:
+  lockstep debug sum.cl --global 256 --local 128 --arg in=iota:256 --arg out=zeros:2
+  lockstep debug --subgroup-size 16 -- ./my_program
+
+The commands are gdb's, and 'help' at the prompt lists them.)";
 
 const CLI::Validator kAmount(
     [](const std::string& text) {
@@ -103,6 +110,7 @@ class CommandLine {
     add_run();
     add_exec();
     add_sweep();
+    add_debug();
     add_compile();
     add_settings(add_command("info", "Describe the device", [&] { print_info(config()); }));
     add_registration("register", "Make Lockstep a platform for every OpenCL program", register_icd);
@@ -110,9 +118,10 @@ class CommandLine {
   }
 
   int dispatch(std::vector<std::string> words) {
+    debug_.own_words = words;
     const std::string first_word = words.empty() ? "" : words.front();
     // What follows -- is another program's command line, and none of our parser's business.
-    if (first_word == "exec" || first_word == "sweep") {
+    if (first_word == "exec" || first_word == "sweep" || first_word == "debug") {
       const auto separator = std::ranges::find(words, "--");
       if (separator != words.end()) command_.assign(separator + 1, words.end());
       words.erase(separator, words.end());
@@ -156,21 +165,41 @@ class CommandLine {
   void add_run() {
     CLI::App& command =
         add_command("run", "Run one kernel", [&] { status_ = static_cast<int>(run(run_, config())); });
-    add_launch_options(command, run_.launch)->required();
-    command.add_option("--rtol", run_.tolerance.relative, "Relative tolerance of --expect (default 0)")
-        ->option_text("X")
-        ->check(kAmount);
-    command.add_option("--atol", run_.tolerance.absolute, "Absolute tolerance of --expect (default 0)")
-        ->option_text("X")
-        ->check(kAmount);
-    add_repeated(command, "--save", run_.saves, "NAME=FILE", "Write the buffer as .npy, if the run succeeds");
-    add_repeated(command, "--print", run_.prints, "NAME",
-                 "Show the buffer (default: the outputs, if nothing else is asked)")
-        ->delimiter(',');
-    command.add_flag("--full", run_.in_full, "Show long buffers in full");
-    command.add_flag("-q,--quiet", run_.quiet, "Show only what is asked for, and failures");
+    add_run_options(command, run_)->required();
     add_settings(command);
     command.footer(kValueHelp);
+  }
+
+  /// Returns the option for the file.
+  static CLI::Option* add_run_options(CLI::App& command, RunOptions& options) {
+    CLI::Option* file = add_launch_options(command, options.launch);
+    command.add_option("--rtol", options.tolerance.relative, "Relative tolerance of --expect (default 0)")
+        ->option_text("X")
+        ->check(kAmount);
+    command.add_option("--atol", options.tolerance.absolute, "Absolute tolerance of --expect (default 0)")
+        ->option_text("X")
+        ->check(kAmount);
+    add_repeated(command, "--save", options.saves, "NAME=FILE",
+                 "Write the buffer as .npy, if the run succeeds");
+    add_repeated(command, "--print", options.prints, "NAME",
+                 "Show the buffer (default: the outputs, if nothing else is asked)")
+        ->delimiter(',');
+    command.add_flag("--full", options.in_full, "Show long buffers in full");
+    command.add_flag("-q,--quiet", options.quiet, "Show only what is asked for, and failures");
+    return file;
+  }
+
+  void add_debug() {
+    CLI::App& command = add_command("debug", "Run a kernel or a program under the debugger", [&] {
+      debug_.command = command_;
+      status_ = run_debugger(debug_, config());
+    });
+    command.add_option("--commands", debug_.script, "Take the commands from this file, and then quit")
+        ->option_text("FILE");
+    add_repeated(command, "-x", debug_.start_files, "FILE", "Run the commands in this file first");
+    add_run_options(command, debug_.run);
+    add_settings(command);
+    command.footer(kDebugHelp);
   }
 
   void add_exec() {
@@ -258,6 +287,7 @@ class CommandLine {
   std::vector<std::string> command_;
   RunOptions run_;
   SweepOptions sweep_;
+  DebugOptions debug_;
   CompileOptions compile_;
   std::string vendors_ = default_vendors_folder();
   int status_ = 0;

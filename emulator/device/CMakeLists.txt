@@ -5,7 +5,7 @@ find_package(tomlplusplus REQUIRED)  # For its headers only, so that the driver 
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lockstep_device STATIC ${sources})
-target_link_libraries(lockstep_device PUBLIC lockstep_frontend PRIVATE lockstep_interpreter TBB::tbb Threads::Threads ZLIB::ZLIB)
+target_link_libraries(lockstep_device PUBLIC lockstep_frontend PRIVATE lockstep_debug lockstep_interpreter TBB::tbb Threads::Threads ZLIB::ZLIB)
 add_dependencies(lockstep_device lockstep_jit)
 
 set(folder ${PROJECT_SOURCE_DIR}/kernels/builtin)

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "emulator/device/allocations.hpp"
+#include "emulator/device/dispatch/debugged.hpp"
 #include "emulator/device/error.hpp"
 #include "emulator/device/journal.hpp"
 #include "emulator/device/recording.hpp"
@@ -86,7 +87,7 @@ Job::Job(std::shared_ptr<Device> device, Kernel kernel, const Arguments& argumen
   launch_.subgroup_size = kernel_.subgroup_size(limits);
   launch_.max_group_size = limits.max_group_size;
   launch_.engine = device_->engine();
-  launch_.exact_subgroups = is_recording();
+  launch_.exact_subgroups = is_recording() || is_debugged();
   launch_.find_allocation = find_allocation;
   for (const Argument& argument : launch_.arguments) {
     const auto* pointer = std::get_if<PointerArgument>(&argument);

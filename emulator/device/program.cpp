@@ -7,6 +7,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "emulator/debug/debugger.hpp"
 #include "emulator/device/error.hpp"
 #include "emulator/device/float_environment.hpp"
 
@@ -41,7 +42,10 @@ std::shared_ptr<const frontend::Program> link(const Description& device, const B
   // Constants are folded on this thread, whose owner may have changed its rounding mode.
   const DefaultFloatEnvironment environment;
   for (const frontend::SpirvWords& module : binary.modules) check_capabilities(device, module);
-  auto program = std::make_shared<frontend::Program>(frontend::build_program(binary.modules));
+  debug::Debugger* const debugger = debug::Debugger::attached();
+  auto program = debugger != nullptr
+                     ? debugger->build(binary.modules)
+                     : std::make_shared<const frontend::Program>(frontend::build_program(binary.modules));
   for (const frontend::Kernel& kernel : program->kernels) {
     if (!kernel.required_subgroup_size) continue;
     device.check_subgroup_size(*kernel.required_subgroup_size, "kernel " + kernel.name + " requires");
@@ -71,11 +75,14 @@ Compilation compile(const Description& device, frontend::CompileRequest request)
   for (const auto& capabilities : {device.extensions(), device.language_features()}) {
     for (const Capability& capability : capabilities) request.extensions.emplace_back(capability.name);
   }
+  debug::Debugger* const debugger = debug::Debugger::attached();
+  if (debugger != nullptr) request.options.insert(0, "-g ");
   frontend::CompileResult result = frontend::compile_opencl_c(request);
   if (result.status != frontend::CompileStatus::Success) {
     const bool bad_options = result.status == frontend::CompileStatus::BadOptions;
     throw Error(bad_options ? Problem::BuildOptions : Problem::Build, result.log);
   }
+  if (debugger != nullptr) debugger->remember_source(request, result.spirv);
   const bool uniform =
       language_needs_uniform_groups(request.options) || asks_for_uniform_groups(request.options);
   Compilation compilation{{Binary::Kind::Object, uniform}, std::move(result.log)};

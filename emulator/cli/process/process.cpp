@@ -54,10 +54,21 @@ bool redirect(int stream, const char* path, int flags) {
   return file >= 0 && dup2(file, stream) >= 0;
 }
 
+/// Blocked too, in case the program installs a handler.
+void ignore_interrupt() {
+  sigset_t interrupt;
+  sigemptyset(&interrupt);
+  sigaddset(&interrupt, SIGINT);
+  sigprocmask(SIG_BLOCK, &interrupt, nullptr);
+  std::signal(SIGINT, SIG_IGN);
+}
+
 /// Runs in the child, and returns only on failure, with errno set.
 void become(const Command& command) {
   const sigset_t held = watched_signals();
   sigprocmask(SIG_UNBLOCK, &held, nullptr);
+  if (command.ignores_interrupt) ignore_interrupt();
+  if (command.reads_nothing && !redirect(STDIN_FILENO, "/dev/null", O_RDONLY)) return;
   prctl(PR_SET_PDEATHSIG, SIGKILL);  // The one signal that we cannot pass on.
   if (command.log && !(setsid() >= 0 && redirect(STDIN_FILENO, "/dev/null", O_RDONLY) &&
                        redirect(STDOUT_FILENO, command.log->c_str(), O_WRONLY | O_CREAT | O_TRUNC) &&
@@ -72,7 +83,9 @@ void become(const Command& command) {
   execvp(pointers.front(), pointers.data());
 }
 
-pid_t spawn(const Command& command) {
+}  // namespace
+
+pid_t start_process(const Command& command) {
   int failure[2];  // A successful exec closes this pipe; otherwise it carries errno.
   if (pipe2(failure, O_CLOEXEC) != 0) throw_system_error("cannot create a pipe");
   std::fflush(nullptr);
@@ -90,7 +103,12 @@ pid_t spawn(const Command& command) {
   return child;
 }
 
-}  // namespace
+std::optional<Termination> reap_process(pid_t child) {
+  int status = 0;
+  if (waitpid(child, &status, WNOHANG) == 0) return std::nullopt;
+  if (WIFSIGNALED(status)) return Termination{Termination::Kind::Signalled, WTERMSIG(status)};
+  return Termination{Termination::Kind::Exited, WEXITSTATUS(status)};
+}
 
 std::string Termination::describe() const {
   if (kind == Kind::TimedOut) return "timeout";
@@ -108,15 +126,15 @@ HeldSignals::~HeldSignals() { sigprocmask(SIG_SETMASK, &original_, nullptr); }
 Termination run_process(const Command& command) {
   std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, the child's status would be lost.
   const HeldSignals held;
-  const pid_t child = spawn(command);
+  const pid_t child = start_process(command);
   const bool detached = command.log.has_value();
   const pid_t target = detached ? -child : child;
   const auto start = std::chrono::steady_clock::now();
 
-  int status = 0;
+  std::optional<Termination> end;
   int interruption = 0;
   bool timed_out = false;
-  while (waitpid(child, &status, WNOHANG) == 0) {
+  while (!(end = reap_process(child))) {
     Seconds patience{1};
     if (command.timeout && !timed_out) {
       const Seconds left = *command.timeout - (std::chrono::steady_clock::now() - start);
@@ -132,9 +150,7 @@ Termination run_process(const Command& command) {
   if (detached) kill(target, SIGKILL);
 
   if (interruption != 0) throw Interrupted{interruption};
-  if (timed_out) return {Termination::Kind::TimedOut};
-  if (WIFSIGNALED(status)) return {Termination::Kind::Signalled, WTERMSIG(status)};
-  return {Termination::Kind::Exited, WEXITSTATUS(status)};
+  return timed_out ? Termination{Termination::Kind::TimedOut} : *end;
 }
 
 void die_by(int signal) {

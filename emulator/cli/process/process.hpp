@@ -20,6 +20,8 @@ struct Command {
   /// file, and whatever it leaves running is ended with it.
   std::optional<std::filesystem::path> log;
   std::optional<std::chrono::duration<double>> timeout;
+  bool reads_nothing = false;
+  bool ignores_interrupt = false;  ///< Ctrl-C is for us alone.
 };
 
 struct Termination {
@@ -53,6 +55,11 @@ class HeldSignals {
 /// Runs the command to its end and passes on the signals that we get meanwhile. With a log, such a signal was
 /// meant for us as well, so this then throws Interrupted. The calling process must have no other thread.
 Termination run_process(const Command& command);
+
+/// The two halves of that, for a caller that has other things to wait for. The second does not wait. Neither
+/// heeds the timeout or passes on signals.
+pid_t start_process(const Command& command);
+std::optional<Termination> reap_process(pid_t child);
 
 /// Ends this process so that its parent sees the signal.
 [[noreturn]] void die_by(int signal);

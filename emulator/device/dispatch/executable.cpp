@@ -5,6 +5,7 @@
 #include <map>
 
 #include "emulator/device/dispatch/accumulation.hpp"
+#include "emulator/device/dispatch/debugged.hpp"
 #include "emulator/device/dispatch/fields.hpp"
 #include "emulator/device/dispatch/globals.hpp"
 #include "emulator/device/dispatch/jit_module.hpp"
@@ -147,9 +148,11 @@ struct Executable::State {
       for (const auto& parameter : kernel.parameters)
         is_local.push_back(parameter.space == isa::Space::Local);
       const DefaultFloatEnvironment for_folding;
-      own.prepared = std::make_shared<const isa::PreparedKernel>(
+      isa::PreparedKernel made =
           isa::prepare_kernel(instrumented ? *instrumented : program->module,
-                              instrumented ? 0 : kernel.function, is_local, aggregate_sizes(kernel)));
+                              instrumented ? 0 : kernel.function, is_local, aggregate_sizes(kernel));
+      if (is_debugged()) prepare_for_debugger(made);
+      own.prepared = std::make_shared<const isa::PreparedKernel>(std::move(made));
       own.signature = with_fields(kernel, own.prepared->fields);
     });
     return *own.prepared;
@@ -195,13 +198,16 @@ LaunchResult Executable::launch(size_t kernel, const Launch& given, Workers& wor
   Arguments arguments = pack_arguments(signature, launch, globals);
   const Tiling tiling = tile(prepared, launch);
   Findings findings;
+  DebuggedLaunch debugged;
   for (const Grid& grid : tiling.grids) {
     pack_geometry(arguments.inputs, launch.range, tiling, grid);
     const GridRun run{
         program, signature, prepared, launch, tiling, grid, globals, arguments.inputs, arguments.local_bytes,
         findings};
-    run_grid(run, *state_->variants(kernel, launch, grid, arguments.overlap), workers);
+    const std::shared_ptr<Variants> variants = state_->variants(kernel, launch, grid, arguments.overlap);
+    is_debugged() ? debugged.add(run, *variants) : run_grid(run, *variants, workers);
   }
+  debugged.run(kernel);
   return findings.take();
 }
 

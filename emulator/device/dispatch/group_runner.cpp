@@ -42,7 +42,7 @@ Size3 split(uint64_t linear, const Size3& size) {
 
 }  // namespace
 
-GroupRunner::GroupRunner(const GridRun& run, const Variant& variant)
+GroupRunner::GroupRunner(const GridRun& run, const Variant& variant, engine::Observer* debugger)
     : run_(run),
       variant_(variant),
       inputs_(run.inputs),
@@ -66,6 +66,7 @@ GroupRunner::GroupRunner(const GridRun& run, const Variant& variant)
     if (run.launch.observers[index] != nullptr)
       observers_[index] = run.launch.observers[index]->attach(*this);
   }
+  if (debugger != nullptr) observers_[isa::Probe::Debugger] = debugger->attach(*this);
   if (!variant.specialization.copies_accumulators) return;
   for (const isa::Accumulator& accumulator : run.prepared.accumulators) {
     const Allocation original = argument_bounds(accumulator.parameter);
@@ -169,6 +170,11 @@ Allocation GroupRunner::find(uint64_t address, unsigned lane) const {
   const auto found = run_.launch.find_allocation ? run_.launch.find_allocation(address) : std::nullopt;
   if (found && *found != kSystemMemory) last_found_ = *found;
   return found.value_or(ended);
+}
+
+Allocation GroupRunner::find_in_group(uint64_t address) const {
+  if (space_of(address) != isa::Space::Private) return find(address, 0);
+  return {inputs_[input::PrivateMemory], inputs_[input::PrivateBytes]};
 }
 
 isa::Space GroupRunner::space_of(uint64_t base) const {
@@ -325,6 +331,11 @@ StringReader GroupRunner::string_reader(unsigned lane) const {
 
 uint64_t GroupRunner::print(unsigned lane, std::span<const uint64_t> operands) {
   const auto text = format_print(operands, string_reader(lane));
+  // Someone who steps over a printf expects to see it at once.
+  if (text && observers_[isa::Probe::Debugger]) {
+    std::fwrite(text->data(), 1, text->size(), stdout);
+    return std::fflush(stdout);
+  }
   return text && run_.findings.print(group_id(), *text) ? 0 : -1;
 }
 

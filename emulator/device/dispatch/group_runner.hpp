@@ -15,12 +15,17 @@ namespace lockstep::device {
 /// One worker's part in a grid: its local and private memory, and what the running code asks of it.
 class GroupRunner final : engine::Runtime, engine::Worker {
  public:
-  GroupRunner(const GridRun& run, const Variant& variant);
+  GroupRunner(const GridRun& run, const Variant& variant, engine::Observer* debugger = nullptr);
   GroupRunner(const GroupRunner&) = delete;
   GroupRunner& operator=(const GroupRunner&) = delete;
   ~GroupRunner();
 
   void run(uint64_t first_group, uint64_t end_group);
+
+  /// From within the running code: lets the work-group's other subgroups run.
+  void yield();
+  /// As a work-item would find it, but all the work-items' private memory is one allocation.
+  Allocation find_in_group(uint64_t address) const;
 
  private:
   void out_of_bounds(const isa::Instruction& site, unsigned lane, uint64_t base, uint64_t size,
@@ -54,7 +59,6 @@ class GroupRunner final : engine::Runtime, engine::Worker {
   uint64_t wave_in_turn(uint64_t turn);
   StringReader string_reader(unsigned lane) const;
   uint64_t print(unsigned lane, std::span<const uint64_t> operands);
-  void yield();
 
   const GridRun& run_;
   const Variant& variant_;

@@ -1,0 +1,205 @@
+#include <algorithm>
+
+#include "emulator/cli/debug/command.hpp"
+#include "emulator/cli/debug/presentation.hpp"
+#include "emulator/debug/text.hpp"
+
+namespace lockstep::cli {
+namespace {
+
+using debug::fail;
+
+constexpr std::string_view kFormats = "xzotducaf";
+
+Printing parse_printing(std::string_view arguments) {
+  Printing printing;
+  for (const char letter : arguments.starts_with('/') ? take_word(arguments).substr(1) : "") {
+    if (letter != 'l' && kFormats.find(letter) == std::string_view::npos)
+      fail("There is no format /{}. There are /l, for every lane, and /x, /z, /o, /t, /d, /u and /c.",
+           letter);
+    letter == 'l' ? void(printing.is_across_lanes = true) : void(printing.format = letter);
+  }
+  printing.expression = arguments;
+  return printing;
+}
+
+void print(Console& console, std::string_view arguments) {
+  Printing printing = parse_printing(arguments);
+  if (printing.expression.empty()) printing.expression = "$";
+  console.show(printing, "");
+}
+
+void display(Console& console, std::string_view arguments) {
+  const Printing printing = parse_printing(arguments);
+  if (printing.expression.empty()) {
+    for (const auto& [number, each] : console.displays) console.show_display(number);
+    return;
+  }
+  if (console.is_stopped())
+    console.show(printing, fmt::format("{}: {}", console.last_display + 1, printing.expression));
+  console.displays[++console.last_display] = printing;
+}
+
+void undisplay(Console& console, std::string_view arguments) {
+  if (arguments.empty()) console.displays.clear();
+  while (!arguments.empty()) {
+    const uint32_t number = parse_number(take_word(arguments), "a display's number");
+    if (console.displays.erase(number) == 0)
+      fail("There is no display {}. \"info display\" lists them.", number);
+  }
+}
+
+void examine(Console& console, std::string_view arguments) {
+  const std::string_view letters = arguments.starts_with('/') ? take_word(arguments).substr(1) : "";
+  if (arguments.empty()) fail("Give the address to examine.");
+  const std::string_view digits = letters.substr(0, letters.find_first_not_of("0123456789"));
+  constexpr std::string_view kSizes = "bhwg";
+  char format = 'x';
+  std::optional<size_t> size;
+  for (const char letter : letters.substr(digits.size())) {
+    if (kSizes.find(letter) != std::string_view::npos) {
+      size = kSizes.find(letter);
+    } else if (kFormats.find(format = letter) == std::string_view::npos) {
+      fail("There is no format or size /{}. See \"help x\".", letter);
+    }
+  }
+  constexpr std::array kIntegers = {"char", "short", "int", "long"};
+  constexpr std::array kReals = {"float", "half", "float", "double"};
+  const char* type = (format == 'f' ? kReals : kIntegers)[size.value_or(format == 'c' ? 0 : 2)];
+  Inferior& kernel = console.stopped_kernel();
+  const std::string address = kernel.ask(debug::Evaluate{fmt::format("(ulong)({})", arguments), 'x'}).value;
+  const std::string expression = fmt::format("*({}*){}@{}", type, address, digits.empty() ? "1" : digits);
+  fmt::print("{}: {}\n", address, kernel.ask(debug::Evaluate{expression, format}).value);
+}
+
+void set(Console& console, std::string_view arguments) {
+  std::string_view rest = arguments;
+  const std::string_view first = take_word(rest);
+  if (arguments.find('=') != std::string_view::npos) {
+    const bool has_keyword = (first == "var" || first == "variable") && !rest.starts_with('=');
+    console.stopped_kernel().ask(debug::Evaluate{std::string(has_keyword ? rest : arguments)});
+  } else if (first == "stepping" && (rest == "lane" || rest == "subgroup")) {
+    console.steps_lane = rest == "lane";
+  } else if ((first != "pagination" && first != "confirm") || rest != "off") {  // Those two always are.
+    fail("Use \"set var NAME = VALUE\", \"set stepping lane\" or \"set stepping subgroup\".");
+  }
+}
+
+template <std::string debug::DescribeType::Reply::* Field>
+void describe_type(Console& console, std::string_view arguments) {
+  fmt::print("type = {}\n", console.stopped_kernel().ask(debug::DescribeType{std::string(arguments)}).*Field);
+}
+
+const DebugCommand kDataCommands[] = {
+    {"print",
+     {"p", "inspect"},
+     "[/FORMAT] EXPRESSION",
+     "Show a value in this lane, or with /l in every lane\n"
+     "Expressions are C's, with swizzles, *p@N for N elements, get_global_id(0) and its like, $lane, "
+     "$subgroup,\n"
+     "$group, $item and earlier values such as $2. /x is hexadecimal, /t binary, and /o, /d, /u, /z and /c "
+     "as in gdb.\n"
+     "Examples: print v.xy; print *out@8; print/l i, x, in[i]; print/lx mask",
+     print},
+    {"display", {"disp"}, "[/FORMAT] [EXPRESSION]", "Print it at every stop", display},
+    {"undisplay", {}, "[NUMBER...]", "Stop doing so", undisplay},
+    {"set",
+     {},
+     "var NAME = VALUE | stepping lane | stepping subgroup",
+     "Change a variable in this lane, or how steps go\n"
+     "\"print/l NAME = VALUE\" changes it in every lane. After \"set stepping lane\", a step passes over the "
+     "lines\n"
+     "at which the lane in focus is not active.",
+     set},
+    {"x",
+     {},
+     "[/COUNT FORMAT SIZE] ADDRESS",
+     "Examine memory\nFORMAT is as for print, or f. SIZE is b, h, w or g. Example: x/8fw out",
+     examine},
+    {"whatis", {}, "EXPRESSION", "Name its type", describe_type<&debug::DescribeType::Reply::name>},
+    {"ptype",
+     {},
+     "EXPRESSION",
+     "Show its type in full",
+     describe_type<&debug::DescribeType::Reply::definition>},
+};
+
+template <std::vector<debug::NamedValue> debug::ListVariables::Reply::* Field>
+void list_variables(Console& console, std::string_view) {
+  const std::vector<debug::NamedValue> variables =
+      console.stopped_kernel().ask(debug::ListVariables{}).*Field;
+  if (variables.empty()) fmt::print("There are none here.\n");
+  for (const auto& [name, value] : variables) fmt::print("{} = {}\n", name, value);
+}
+
+void list_kernels(Console& console, std::string_view) {
+  Inferior* engine = console.engine();
+  if (engine == nullptr) fail("No kernel is running. \"start\" or \"step\" runs to one.");
+  std::vector<std::vector<std::string>> rows;
+  for (const debug::Place& kernel : engine->ask(debug::ListKernels{}).kernels) {
+    const bool is_running = console.is_stopped() && kernel.function == console.launch()->kernel;
+    rows.push_back({is_running ? "*" : "", kernel.function, kernel.line != 0 ? format_place(kernel) : ""});
+  }
+  print_table(rows);
+}
+
+void list_displays(Console& console, std::string_view) {
+  if (console.displays.empty()) fmt::print("There are no displays.\n");
+  for (const auto& [number, printing] : console.displays)
+    fmt::print("{}: {}{}\n", number, printing.expression, printing.is_across_lanes ? ", in every lane" : "");
+}
+
+const DebugCommand kInfoCommands[] = {
+    {"lanes",
+     {"threads"},
+     "",
+     "Which lanes of the subgroup are active, and where the others wait",
+     [](Console& console, std::string_view) {
+       const debug::Focus& focus = console.focus();
+       print_lanes(console.stopped_kernel().ask(debug::ListLanes{}).subgroups[focus.subgroup], focus);
+     }},
+    {"subgroups",
+     {"warps"},
+     "",
+     "Where the work-group's subgroups are, and at which barrier they wait",
+     [](Console& console, std::string_view) {
+       print_subgroups(console.stopped_kernel().ask(debug::ListLanes{}), console.focus());
+     }},
+    {"groups",
+     {"work-groups", "blocks"},
+     "",
+     "Which work-groups are under way",
+     [](Console& console, std::string_view) {
+       print_groups(console.stopped_kernel().ask(debug::ListGroups{}), console.focus());
+     }},
+    {"locals",
+     {},
+     "",
+     "The frame's variables, with what a lambda has captured",
+     list_variables<&debug::ListVariables::Reply::locals>},
+    {"args", {}, "", "The frame's arguments", list_variables<&debug::ListVariables::Reply::arguments>},
+    {"globals",
+     {"variables"},
+     "",
+     "The variables at program scope",
+     list_variables<&debug::ListVariables::Reply::globals>},
+    {"frame",
+     {"f"},
+     "",
+     "The lane and the frame in focus",
+     [](Console& console, std::string_view) { console.select({}); }},
+    {"breakpoints",
+     {"b", "watchpoints"},
+     "",
+     "The breakpoints and watchpoints",
+     [](Console& console, std::string_view) { console.breakpoints.print(); }},
+    {"display", {}, "", "What is printed at every stop", list_displays},
+    {"kernels", {}, "", "The kernels that have been built", list_kernels},
+};
+
+}  // namespace
+
+std::span<const DebugCommand> data_commands() { return kDataCommands; }
+std::span<const DebugCommand> info_commands() { return kInfoCommands; }
+
+}  // namespace lockstep::cli

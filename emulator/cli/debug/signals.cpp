@@ -1,0 +1,36 @@
+#include "emulator/cli/debug/signals.hpp"
+
+#include <atomic>
+#include <csignal>
+
+#include "emulator/cli/process/process.hpp"
+
+namespace lockstep::cli {
+namespace {
+
+std::atomic<bool> is_interrupted;
+std::atomic<int> fatal_signal;
+
+void mark(int signal) {
+  if (signal == SIGINT) {
+    is_interrupted = true;
+  } else {
+    fatal_signal = signal;
+  }
+}
+
+}  // namespace
+
+void catch_signals() {
+  std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, the program's status would be lost.
+  struct sigaction action{};
+  action.sa_handler = mark;
+  for (const int signal : {SIGINT, SIGHUP, SIGPIPE, SIGQUIT, SIGTERM}) sigaction(signal, &action, nullptr);
+}
+
+bool take_interrupt() {
+  if (fatal_signal != 0) throw Interrupted{fatal_signal};
+  return is_interrupted.exchange(false);
+}
+
+}  // namespace lockstep::cli
