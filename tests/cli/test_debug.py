@@ -344,7 +344,7 @@ class Keyboard:
         return self
 
     def __exit__(self, *_):
-        self.process.kill()
+        self.process.terminate()
         self.process.wait()
         os.close(self.terminal)
 

@@ -2,6 +2,10 @@ lockstep_add_suite(kernels lockstep_device)
 target_compile_definitions(test_kernels PRIVATE
   LOCKSTEP_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases" LOCKSTEP_OPTIMISED_CASES="${CMAKE_CURRENT_BINARY_DIR}")
 
+# With no front end to be found, the engine follows each kernel and never stops it.
+add_test(NAME kernels_debugged COMMAND test_kernels)
+set_tests_properties(kernels_debugged PROPERTIES ENVIRONMENT LOCKSTEP_DEBUGGER=${CMAKE_CURRENT_BINARY_DIR}/nobody)
+
 # Each OpenCL C case runs a second time as the SPIR-V that an optimising compiler makes of it.
 find_program(LOCKSTEP_TEST_CLANG clang-15 REQUIRED)
 find_program(LOCKSTEP_TEST_TRANSLATOR llvm-spirv-15 REQUIRED)

@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <set>
 
+#include "emulator/debug/debugger.hpp"
 #include "emulator/device/description.hpp"
 #include "emulator/device/dispatch/executable.hpp"
 #include "frontend/build.hpp"
@@ -15,8 +16,12 @@ namespace fs = std::filesystem;
 using Bytes = std::vector<uint8_t>;
 using frontend::KernelParameter;
 
+/// The cases run a second time with the debugger's engine attached, which must change no result.
+debug::Debugger* const kDebugger = debug::Debugger::attached();
+
 frontend::SpirvWords compile(const fs::path& path, const std::string& source) {
   frontend::CompileRequest request{.source = source, .file_name = path, .options = "-cl-std=CL3.0"};
+  if (kDebugger != nullptr) request.options += " -g";
   const device::Description device;
   for (const auto& capabilities : {device.extensions(), device.language_features()}) {
     for (const device::Capability& capability : capabilities)
@@ -77,7 +82,7 @@ void run(const std::shared_ptr<const frontend::Program>& program, const Case& te
       device::Executable(program).launch(kernel - program->kernels.begin(), launch, workers);
 
   check_diagnostics(result.diagnostics, test.diagnostics);
-  CHECK(result.printed == test.printed);
+  if (kDebugger == nullptr) CHECK(result.printed == test.printed);  // The debugger prints at once.
   size_t checked = 0;
   for (size_t index = 0; index < data.size(); ++index) {
     if (!data[index].expected) continue;
@@ -91,14 +96,21 @@ void run(const std::shared_ptr<const frontend::Program>& program, const Case& te
 }
 
 void run_all(const CaseFile& file, const frontend::SpirvWords& module) {
-  const auto program = std::make_shared<const frontend::Program>(frontend::build_program({&module, 1}));
+  const auto program = kDebugger != nullptr
+                           ? kDebugger->build({&module, 1})
+                           : std::make_shared<const frontend::Program>(frontend::build_program({&module, 1}));
   CHECK(program->kernels.size() <= file.cases.size());
   for (const Case& test : file.cases) {
     for (const device::Engine engine : {device::Engine::Interpreter, device::Engine::Jit}) {
+      if (kDebugger != nullptr && engine == device::Engine::Jit) continue;
       for (const unsigned size : {1, 8, 32, 128}) {
         INFO(test.kernel << (engine == device::Engine::Jit ? " on the JIT" : " on the interpreter")
                          << " with subgroups of " << size);
-        run(program, test, {.range = test.range, .subgroup_size = size, .engine = engine});
+        run(program, test,
+            {.range = test.range,
+             .subgroup_size = size,
+             .engine = engine,
+             .exact_subgroups = kDebugger != nullptr});
       }
     }
   }

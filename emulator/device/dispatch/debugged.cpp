@@ -8,6 +8,7 @@
 #include "emulator/device/dispatch/group_runner.hpp"
 #include "emulator/device/dispatch/shuffle.hpp"
 #include "emulator/device/float_environment.hpp"
+#include "isa/error.hpp"
 
 namespace lockstep::device {
 namespace {
@@ -83,6 +84,7 @@ DebuggedLaunch::Part::Part(const GridRun& original, std::shared_ptr<const Varian
       variant(std::move(code)) {}
 
 void DebuggedLaunch::add(const GridRun& run, Variants& variants) {
+  ensure(run.launch.exact_subgroups, "the debugger needs one subgroup to a wave");
   parts_.push_back(std::make_unique<Part>(run, variants.interpreted()));
 }
 
