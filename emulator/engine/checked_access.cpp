@@ -36,6 +36,10 @@ class OwnCell {
     return update([&](T old) { return old + operand; });
   }
 
+  T swap(T expected, T desired) const {
+    return update([&](T old) { return old == expected ? desired : old; });
+  }
+
  private:
   void* memory_;
 };
@@ -49,6 +53,13 @@ class SharedCell {
   T load() const { return memory_.load(std::memory_order_relaxed); }
   void store(T value) const { memory_.store(value, std::memory_order_relaxed); }
   T add(T operand) const { return memory_.fetch_add(operand); }
+
+  /// When lanes contend, most swaps fail, and a load is enough to tell.
+  T swap(T expected, T desired) const {
+    T old = memory_.load();
+    if (old == expected) memory_.compare_exchange_strong(old, desired);
+    return old;
+  }
 
   template <class Change>
   T update(Change change) const {
@@ -102,8 +113,7 @@ void access_as(Runtime& runtime, const isa::Instruction& site, LaneAccesses& lan
   } else if constexpr (sizeof(T) >= sizeof(uint32_t)) {
     if (site.op == Op::Swap) {
       run([&](auto cell, unsigned lane) {
-        return cell.update(
-            [&](T old) { return old == operand(lane) ? static_cast<T>(lanes.desired[lane]) : old; });
+        return cell.swap(operand(lane), static_cast<T>(lanes.desired[lane]));
       });
     } else if (combine == Op::Add) {
       run([&](auto cell, unsigned lane) { return cell.add(operand(lane)); });
