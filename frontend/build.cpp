@@ -5,6 +5,7 @@
 #include <set>
 
 #include "frontend/debug_info.hpp"
+#include "frontend/glsl/tools.hpp"
 #include "frontend/library/library.hpp"
 #include "frontend/spirv/indirect_calls.hpp"
 #include "frontend/spirv/limits.hpp"
@@ -28,6 +29,10 @@ uint32_t first_word(std::string_view bytes) {
 
 spirv::Translation load(const SpirvWords& words, DebugInfo* debug_info = nullptr) {
   const spirv::Module module(words);
+  if (module.is_shader) {
+    check_shader(module);
+    return translate(module, debug_info, glsl::tools().reflect(words));
+  }
   check_support(module);
   validate(module);
   return translate(module, debug_info);
@@ -38,6 +43,7 @@ struct SpecConstant {
   size_t size;
   size_t first_word;  ///< Of its instruction.
   bool is_bool;
+  bool is_signed;
 };
 
 std::vector<SpecConstant> find_spec_constants(const SpirvWords& words) {
@@ -52,8 +58,10 @@ std::vector<SpecConstant> find_spec_constants(const SpirvWords& words) {
     if (!is_bool && size > instruction.operands.size_bytes()) {
       spirv::invalid("constant %{} is shorter than its type", instruction.result);
     }
+    const spirv::Instruction& type = module.definition(instruction.type);
+    const bool is_signed = type.op == OpTypeInt && type[1] != 0;
     constants.push_back(
-        {*spec_id, size, static_cast<size_t>(instruction.words.data() - words.data()), is_bool});
+        {*spec_id, size, static_cast<size_t>(instruction.words.data() - words.data()), is_bool, is_signed});
   }
   return constants;
 }
@@ -87,7 +95,16 @@ std::string disassemble(const SpirvWords& module) {
   return spirv::disassemble(spirv::without_debug_info(module));
 }
 
-void check_spirv(const SpirvWords& module) { load(module); }
+void refuse_shader(const SpirvWords& module) {
+  if (spirv::declares_shader_model(module))
+    throw UnsupportedError(
+        "a shader is not supported in OpenCL, which takes the capability Kernel, not Shader");
+}
+
+void check_spirv(const SpirvWords& module) {
+  refuse_shader(module);
+  load(module);
+}
 
 std::vector<uint32_t> declared_capabilities(const SpirvWords& module) {
   const spirv::Module parsed(module);
@@ -119,6 +136,8 @@ SpirvWords specialize(SpirvWords module, const Specializations& values) {
       words[0] = (words[0] & ~spv::OpCodeMask) | static_cast<uint32_t>(op);
     } else {
       uint32_t* literal = words + 3;  // After the opcode, the type and the result.
+      // A narrow number fills the rest of its word with its sign.
+      *literal = constant.is_signed && static_cast<int8_t>(bytes.back()) < 0 ? ~0U : 0;
       std::ranges::copy(bytes, reinterpret_cast<uint8_t*>(literal));
     }
   }

@@ -27,7 +27,10 @@ SpirvWords read_spirv(std::string_view bytes);
 
 std::string disassemble(const SpirvWords& module);
 
-/// Checks that one module is valid and supported. It may still have unresolved imports.
+/// For the OpenCL driver: throws an UnsupportedError if the module is for Vulkan or OpenGL.
+void refuse_shader(const SpirvWords& module);
+
+/// Checks that one module of kernels is valid and supported. It may still have unresolved imports.
 void check_spirv(const SpirvWords& module);
 
 /// The numbers of the capabilities that the module declares.

@@ -31,4 +31,12 @@ std::filesystem::path installation_root() {
   return *root;
 }
 
+void* load_private_module(const char* file, const char* symbol, const char* description) {
+  void* module = dlopen((private_directory() / file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  void* address = module != nullptr ? dlsym(module, symbol) : nullptr;
+  if (address == nullptr)
+    throw std::runtime_error(std::string("cannot load Lockstep's ") + description + ": " + dlerror());
+  return address;
+}
+
 }  // namespace lockstep::frontend

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -42,6 +43,8 @@ struct KernelParameter {
   Access access = Access::None;  ///< Of a pipe or an image.
 };
 
+struct Shader;
+
 struct Kernel {
   size_t image_count() const {
     size_t count = 0;
@@ -55,7 +58,8 @@ struct Kernel {
   std::vector<KernelParameter> parameters;
   std::optional<std::array<uint64_t, 3>> required_local_size;
   std::optional<unsigned> required_subgroup_size;
-  std::string attributes;  ///< As CL_KERNEL_ATTRIBUTES gives them.
+  std::string attributes;                ///< As CL_KERNEL_ATTRIBUTES gives them.
+  std::shared_ptr<const Shader> shader;  ///< Null unless it is a compute shader.
 };
 
 /// A verified portable module in which everything that is used is defined, and its kernels.

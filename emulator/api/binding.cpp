@@ -54,6 +54,8 @@ bool suits(const KernelParameter& parameter, const Argument& given) {
   return given.kind == Kind::Null || points_to_anything(parameter) || has_same_element(parameter, given.type);
 }
 
+}  // namespace
+
 std::string describe(const Argument& given) {
   const std::string type = given.type.kind == Type::Kind::Struct
                                ? fmt::format("struct of {} bytes", given.type.size)
@@ -68,7 +70,13 @@ std::string describe(const Argument& given) {
   return fmt::format("a value of type {}", type);
 }
 
-}  // namespace
+__int128 integer_value(const Argument& given) {
+  uint64_t bits = 0;
+  std::memcpy(&bits, given.data, given.type.size);
+  const unsigned spare = 64 - 8 * given.type.size;
+  const int64_t extended = static_cast<int64_t>(bits << spare) >> spare;
+  return given.type.kind == Type::Kind::Signed ? __int128{extended} : __int128{bits};
+}
 
 Binding::Binding(const device::Kernel& kernel, const device::Description& device,
                  std::span<const Argument> given)
@@ -83,6 +91,8 @@ Binding::Binding(const device::Kernel& kernel, const device::Description& device
 
 void Binding::bind(size_t index, const Argument& given) {
   const KernelParameter& parameter = arguments_.parameter(index);
+  if (!given.name.empty())
+    throw InputError(fmt::format("argument '{}' has a name, but a kernel's go by position", given.name));
   if (given.kind == Kind::Value && is_integer(given.type) && is_integer(parameter))
     return bind_integer(index, given);
   if (!suits(parameter, given)) refuse(index, describe(given));
@@ -101,12 +111,7 @@ void Binding::bind(size_t index, const Argument& given) {
 /// Any integer will do if its value fits, so that a literal or a size() needs no cast.
 void Binding::bind_integer(size_t index, const Argument& given) {
   const KernelParameter& parameter = arguments_.parameter(index);
-  uint64_t bits = 0;
-  std::memcpy(&bits, given.data, given.type.size);
-  const unsigned spare = 64 - 8 * given.type.size;
-  const int64_t extended = static_cast<int64_t>(bits << spare) >> spare;
-  const __int128 value = given.type.kind == Type::Kind::Signed ? __int128{extended} : __int128{bits};
-
+  const __int128 value = integer_value(given);
   const bool is_unsigned = parameter.element.starts_with('u');
   const __int128 middle = __int128{1} << (8 * parameter.size - 1);
   const __int128 least = is_unsigned ? 0 : -middle;

@@ -2,12 +2,18 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "emulator/device/kernel.hpp"
 #include "lockstep/launch.hpp"
 
 namespace lockstep::detail {
+
+/// For messages: "array_view<const float>".
+std::string describe(const Argument& given);
+/// Of an argument that is one integer.
+__int128 integer_value(const Argument& given);
 
 /// C++ arguments, checked against a kernel's parameters and put in the device's terms.
 class Binding {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "emulator/api/shader_binding.hpp"
 #include "emulator/api/state.hpp"
 #include "emulator/device/declaration.hpp"
 #include "emulator/device/source_file.hpp"
@@ -22,6 +23,13 @@ ProgramState link(const Device& target, device::Binary binary, std::string log =
   const auto& owner = Access::state(target);
   auto program = std::make_shared<device::Program>(owner->description(), binary);
   return {owner, std::make_shared<device::Binary>(std::move(binary)), std::move(program), std::move(log)};
+}
+
+ProgramState build_glsl(const Device& target, frontend::glsl::Source source, std::string_view options) {
+  return refusing_with<BuildError>([&] {
+    device::Compilation compilation = device::compile_glsl(std::move(source), std::string(options));
+    return link(target, std::move(compilation.binary), std::move(compilation.log));
+  });
 }
 
 }  // namespace
@@ -52,14 +60,21 @@ Program Program::from_sources(const Device& device, const std::vector<Source>& s
   }));
 }
 
+Program Program::from_glsl(const Device& device, std::string_view text, std::string_view options) {
+  return Program(build_glsl(device, {std::string(text), "shader.comp"}, options));
+}
+
 Program Program::from_file(const Device& device, const std::filesystem::path& file,
                            std::string_view options) {
   std::string contents = refusing_with<BuildError>([&] { return device::read_file(file); });
+  bool is_glsl = false;
   try {
     if (auto binary = device::read_compiled(file, contents)) return Program(link(device, std::move(*binary)));
+    is_glsl = device::is_glsl(file);
   } catch (const InputError& error) {
     throw BuildError(fmt::format("{}: {}", file.string(), error.what()));
   }
+  if (is_glsl) return Program(build_glsl(device, {std::move(contents), file}, options));
   return from_sources(device, {{file, std::move(contents)}}, options);
 }
 
@@ -88,7 +103,10 @@ Program Program::on(const Device& device) const {
 
 Kernel Program::kernel(std::string_view name) const {
   return Kernel(refusing_with<Error>([&] {
-    return std::make_shared<detail::KernelState>(detail::KernelState{state_->owner, {state_->program, name}});
+    detail::KernelState state{state_->owner, {state_->program, name}};
+    if (state.kernel.signature().shader)
+      state.specializer = std::make_shared<detail::Specializer>(state_->binary);
+    return std::make_shared<detail::KernelState>(std::move(state));
   }));
 }
 

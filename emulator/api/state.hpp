@@ -13,6 +13,8 @@
 
 namespace lockstep::detail {
 
+class Specializer;
+
 struct DeviceState {
   Config config;
   unsigned index;
@@ -32,6 +34,7 @@ struct ProgramState {
 struct KernelState {
   std::shared_ptr<const DeviceState> owner;
   device::Kernel kernel;
+  std::shared_ptr<Specializer> specializer;  ///< Of a shader.
 };
 
 struct Access {

@@ -2,127 +2,25 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstring>
-#include <optional>
-#include <utility>
-
-#include "emulator/cli/error.hpp"
-#include "emulator/cli/text.hpp"
-#include "emulator/device/declaration.hpp"
 
 namespace lockstep::cli {
 
-using frontend::KernelParameter;
-
 Assignment::Assignment(std::string_view text) : value(text) {
   const size_t equals = text.find('=');
-  const auto in_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; };
+  const auto in_name = [](unsigned char c) {
+    return std::isalnum(c) != 0 ||
+           std::string_view("_.[]").find(static_cast<char>(c)) != std::string_view::npos || c >= 0x80;
+  };
   if (equals == std::string_view::npos || !std::ranges::all_of(text.substr(0, equals), in_name)) return;
   name = text.substr(0, equals);
   value = text.substr(equals + 1);
 }
 
-Bindings::Bindings(const device::Kernel& kernel, const device::Description& device,
-                   const std::vector<std::string>& texts)
-    : kernel_(kernel), device_(device), arguments_(kernel), buffers_(parameters().size()) {
-  const std::vector<std::string_view> values = match(texts);
-  for (size_t index = 0; index < values.size(); ++index)
-    concerning(fmt::format("argument {} ({})", index, declaration(index)),
-               [&] { bind(index, values[index]); });
-}
-
-size_t Bindings::find_buffer(std::string_view name) const {
-  const size_t index = find(name);
-  if (!buffers_[index].memory) reject("'{}' is not a buffer", declaration(index));
-  return index;
-}
-
-std::vector<size_t> Bindings::outputs() const {
-  std::vector<size_t> indices;
-  for (size_t index = 0; index < buffers_.size(); ++index) {
-    const KernelParameter& parameter = parameters()[index];
-    if (buffers_[index].memory && parameter.space == isa::Space::Global && !parameter.is_const)
-      indices.push_back(index);
-  }
-  return indices;
-}
-
-std::string Bindings::name_of(size_t index) const {
-  return parameters()[index].name.empty() ? std::to_string(index) : parameters()[index].name;
-}
-
-const Array& Bindings::contents(size_t index) {
-  BoundBuffer& bound = buffers_[index];
-  from_device(bound.array, parameters()[index], bound.memory->data());
-  return bound.array;
-}
-
-Array Bindings::parse(size_t index, std::string_view text) const {
-  return parse_value(text, {parameters()[index], index, device_.max_allocation});
-}
-
-std::string Bindings::declaration(size_t index) const { return device::declaration(parameters()[index]); }
-
-std::string Bindings::signature() const { return device::declaration(kernel_.signature()); }
-
-size_t Bindings::find(std::string_view name) const {
-  for (size_t index = 0; index < parameters().size(); ++index) {
-    if (name == name_of(index) || parse_whole<size_t>(name) == index) return index;
-  }
-  reject("there is no parameter '{}' in {}", name, signature());
-}
-
-std::vector<std::string_view> Bindings::match(const std::vector<std::string>& texts) const {
-  for (size_t index = 0; index < parameters().size(); ++index) {
-    const KernelParameter& parameter = parameters()[index];
-    if (!parameter.is_pipe && !parameter.image && !parameter.is_sampler) continue;
-    reject("{} is {}, which only a host program can create: run one with 'lockstep exec'",
-           arguments_.name_of(index),
-           parameter.is_pipe ? "a pipe"
-           : parameter.image ? "an image"
-                             : "a sampler");
-  }
-  std::vector<std::optional<std::string_view>> named(parameters().size());
-  std::vector<std::string_view> unnamed;
-  for (const std::string& text : texts) {
-    const Assignment assignment(text);
-    if (assignment.name.empty())
-      unnamed.push_back(assignment.value);
-    else if (std::exchange(named[find(assignment.name)], assignment.value))
-      reject("argument '{}' is given twice", assignment.name);
-  }
-
-  std::vector<std::string_view> values;
-  std::string missing;
-  auto next = unnamed.begin();
-  for (size_t index = 0; index < named.size(); ++index) {
-    if (named[index] || next != unnamed.end())
-      values.push_back(named[index] ? *named[index] : *next++);
-    else
-      missing += fmt::format(" --arg {}=...", name_of(index));
-  }
-  if (!missing.empty()) reject("missing{} for {}", missing, signature());
-  if (next != unnamed.end()) reject("there is no parameter left for '{}' in {}", *next, signature());
-  return values;
-}
-
-void Bindings::bind(size_t index, std::string_view text) {
-  const KernelParameter& parameter = parameters()[index];
-  if (parameter.kind != KernelParameter::Kind::Pointer) {
-    const std::string bytes = to_device(parse(index, text), parameter);
-    arguments_.set_value(index, bytes.data(), bytes.size());
-  } else if (parameter.space == isa::Space::Local) {
-    arguments_.set_local(index, parse_local_size(text, parameter));
-  } else if (text == "null") {
-    arguments_.set_buffer(index, nullptr);
-  } else {
-    BoundBuffer& bound = buffers_[index];
-    bound.array = parse(index, text);
-    const std::string bytes = to_device(bound.array, parameter);
-    bound.memory = device::Buffer::allocate(device_, bytes.size());
-    std::memcpy(bound.memory->data(), bytes.data(), bytes.size());
-    arguments_.set_buffer(index, bound.memory);
-  }
+std::unique_ptr<Bindings> bind_arguments(const device::Binary& binary, const device::Kernel& kernel,
+                                         const device::Description& device,
+                                         const std::vector<std::string>& texts) {
+  return kernel.signature().shader ? bind_shader(binary, kernel, device, texts)
+                                   : bind_kernel(kernel, device, texts);
 }
 
 }  // namespace lockstep::cli

@@ -10,54 +10,49 @@
 
 namespace lockstep::cli {
 
-/// "NAME=VALUE". The name is empty if the text does not start with an identifier or a position and '='.
+/// "NAME=VALUE". The name is empty if the text does not start with an identifier, a position or a slot and
+/// '='.
 struct Assignment {
   explicit Assignment(std::string_view text);
   std::string_view name;
   std::string_view value;
 };
 
-/// A kernel's arguments, as the command line gave them. Parameters are known by their index.
+/// The arguments of a kernel or a shader, as the command line gave them. Buffers are known by a number.
 class Bindings {
  public:
-  /// Texts without a name go, in order, to the parameters that none names. Throws an InputError that shows
-  /// the kernel's signature if an argument is missing, unknown or repeated.
-  Bindings(const device::Kernel& kernel, const device::Description& device,
-           const std::vector<std::string>& texts);
+  virtual ~Bindings() = default;
 
-  const device::Arguments& arguments() const { return arguments_; }
+  /// What to launch. A shader has its specialisation constants by now.
+  virtual const device::Kernel& kernel() const = 0;
+  virtual const device::Arguments& arguments() const = 0;
 
-  /// The parameter of this name or position. Throws an InputError unless it was given a buffer.
-  size_t find_buffer(std::string_view name) const;
+  /// Throws an InputError unless this names something that was given a buffer.
+  virtual size_t find_buffer(std::string_view name) = 0;
   /// The buffers that the kernel is allowed to write.
-  std::vector<size_t> outputs() const;
+  virtual std::vector<size_t> outputs() const = 0;
 
-  /// Its name, or else its position.
-  std::string name_of(size_t index) const;
-  const device::Buffer& buffer(size_t index) const { return *buffers_[index].memory; }
+  /// Its name, or else its position or slot.
+  virtual std::string name_of(size_t buffer) const = 0;
   /// What the buffer holds now, in the shape that it was given.
-  const Array& contents(size_t index);
-  /// Reads `text` as it would be read for this parameter.
-  Array parse(size_t index, std::string_view text) const;
-
- private:
-  struct BoundBuffer {
-    Array array;
-    std::shared_ptr<device::Buffer> memory;
-  };
-
-  const std::vector<frontend::KernelParameter>& parameters() const { return kernel_.signature().parameters; }
-  /// "global const float* in"
-  std::string declaration(size_t index) const;
-  std::string signature() const;
-  size_t find(std::string_view name) const;
-  std::vector<std::string_view> match(const std::vector<std::string>& texts) const;
-  void bind(size_t index, std::string_view text);
-
-  device::Kernel kernel_;
-  const device::Description& device_;
-  device::Arguments arguments_;
-  std::vector<BoundBuffer> buffers_;
+  virtual const Array& contents(size_t buffer) = 0;
+  /// Reads `text` as it would be read for this buffer.
+  virtual Array parse(size_t buffer, std::string_view text) const = 0;
+  /// Lets a sweep compare what the buffer holds now.
+  virtual void record(size_t buffer) = 0;
 };
+
+/// Texts without a name go, in order, to the parameters that none names. Throws an InputError that shows
+/// what the kernel takes if an argument is missing, unknown or repeated. `binary` is the kernel's own.
+std::unique_ptr<Bindings> bind_arguments(const device::Binary& binary, const device::Kernel& kernel,
+                                         const device::Description& device,
+                                         const std::vector<std::string>& texts);
+
+// Its two halves.
+std::unique_ptr<Bindings> bind_kernel(const device::Kernel& kernel, const device::Description& device,
+                                      const std::vector<std::string>& texts);
+std::unique_ptr<Bindings> bind_shader(const device::Binary& binary, const device::Kernel& kernel,
+                                      const device::Description& device,
+                                      const std::vector<std::string>& texts);
 
 }  // namespace lockstep::cli

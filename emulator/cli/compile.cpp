@@ -7,6 +7,7 @@
 #include "emulator/cli/files.hpp"
 #include "emulator/cli/range.hpp"
 #include "emulator/device/kernel.hpp"
+#include "frontend/glsl/tools.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -34,6 +35,19 @@ std::string emit_spirv_text(const Subject& subject) {
   std::string text;
   for (const frontend::SpirvWords& module : subject.source.binary.modules)
     text += frontend::disassemble(module);
+  return text;
+}
+
+std::string emit_glsl(const Subject& subject) {
+  std::string text;
+  for (const frontend::Kernel& kernel : subject.source.program->kernels()) {
+    if (!kernel.shader)
+      reject("{} holds OpenCL kernels, and only a shader can be written as GLSL",
+             subject.options.source.file);
+    const std::string& chosen = subject.options.source.kernel;
+    if (chosen.empty() || kernel.name == chosen)
+      text += frontend::glsl::tools().decompile(subject.source.binary.modules[0], kernel.name);
+  }
   return text;
 }
 
@@ -68,10 +82,11 @@ struct OutputForm {
   std::string_view extension;  ///< Of the default file; text has none, and goes to standard output.
 };
 
-constexpr std::array<OutputForm, 6> kForms{{
+constexpr std::array<OutputForm, 7> kForms{{
     {"binary", emit_binary, ".bin"},
     {"spirv", emit_spirv, ".spv"},
     {"spvasm", emit_spirv_text},
+    {"glsl", emit_glsl},
     {"isa", emit_listing<device::Listing::Isa>},
     {"llvm", emit_listing<device::Listing::Llvm>},
     {"asm", emit_listing<device::Listing::Assembly>},

@@ -24,7 +24,10 @@ constexpr const char* kValueHelp = R"(Values:
   local:N                     N elements of local memory
   float:1,int:2               the members of a struct
 
-Example:
+A shader's arguments go by the name of a block, a member or a specialisation constant, or by SET.BINDING.
+
+Examples:
+  lockstep run scale.comp --groups 8 --arg data=iota:512 --arg 0.1=zeros:512 --arg factor=0.5
   lockstep run add.cl --global 512 --arg a=iota:512 --arg b=b.npy --arg sum=zeros:512 --save sum=sum.npy)";
 
 constexpr const char* kSweepHelp = R"(Examples:
@@ -77,7 +80,8 @@ std::vector<CLI::Option*> add_source_options(CLI::App& app, SourceOptions& sourc
 }
 
 CLI::Option* add_file(CLI::App& app, SourceOptions& source) {
-  return app.add_option("file", source.file, "OpenCL C, SPIR-V (.spv, .spvasm) or a program binary")
+  return app
+      .add_option("file", source.file, "OpenCL C, GLSL (.comp), SPIR-V (.spv, .spvasm) or a program binary")
       ->option_text(" ");
 }
 
@@ -90,6 +94,9 @@ CLI::Option* add_launch_options(CLI::App& app, LaunchOptions& launch) {
       {
           app.add_option("-g,--global", launch.global, "Work-items in all: 512, 64x64 or 8,8,8")
               ->option_text("SIZE"),
+          app.add_option("--groups", launch.groups, "Or work-groups in all, as vkCmdDispatch takes them")
+              ->option_text("SIZE")
+              ->excludes("--global"),
           app.add_option("-l,--local", launch.local, "Work-items in a work-group")->option_text("SIZE"),
           app.add_option("--offset", launch.offset, "The first global id")->option_text("X[,Y[,Z]]"),
           add_repeated(app, "-a,--arg", launch.arguments, "[NAME=]VALUE",
@@ -112,7 +119,7 @@ class CommandLine {
     add_sweep();
     add_debug();
     add_compile();
-    add_settings(add_command("info", "Describe the device", [&] { print_info(config()); }));
+    add_info();
     add_registration("register", "Make Lockstep a platform for every OpenCL program", register_icd);
     add_registration("unregister", "Remove that registration", unregister_icd);
   }
@@ -273,6 +280,15 @@ class CommandLine {
     add_settings(command);
   }
 
+  void add_info() {
+    CLI::App& command = add_command(
+        "info", "Describe the device, or a file's entry points and arguments",
+        [&] { described_.file.empty() ? print_info(config()) : print_module_info(described_, config()); });
+    CLI::Option* file = add_file(command, described_);
+    for (CLI::Option* option : add_source_options(command, described_)) option->needs(file);
+    add_settings(command);
+  }
+
   void add_registration(const std::string& name, const std::string& help,
                         void (*action)(const std::filesystem::path&)) {
     add_command(name, help, [this, action] { action(vendors_); })
@@ -281,7 +297,7 @@ class CommandLine {
   }
 
   CLI::App app_{
-      "Lockstep is a GPU in software: it runs OpenCL C and SPIR-V kernels on subgroups of any size.",
+      "Lockstep is a GPU in software: it runs kernels and compute shaders on subgroups of any size.",
       "lockstep"};
   std::vector<std::pair<const device::Setting*, std::string>> flags_;
   std::vector<std::string> command_;
@@ -289,6 +305,7 @@ class CommandLine {
   SweepOptions sweep_;
   DebugOptions debug_;
   CompileOptions compile_;
+  SourceOptions described_;
   std::string vendors_ = default_vendors_folder();
   int status_ = 0;
 };

@@ -5,6 +5,7 @@
 #include "emulator/cli/data/element_type.hpp"
 #include "emulator/cli/error.hpp"
 #include "emulator/cli/text.hpp"
+#include "emulator/device/shader/arguments.hpp"
 
 namespace lockstep::cli {
 namespace {
@@ -27,10 +28,18 @@ device::Size3 with_dimensions(const std::vector<uint64_t>& given, unsigned dimen
 
 }  // namespace
 
-device::Range parse_range(std::string_view global, std::string_view local, std::string_view offset) {
+device::Range parse_range(const LaunchOptions& options, const frontend::Kernel& kernel) {
+  const std::string& local = options.local;
+  const std::string& offset = options.offset;
+  const bool counts_groups = !options.groups.empty();
+  if (!counts_groups && options.global.empty()) {
+    reject("missing --global, the number of work-items: 512, say, or 64x64{}",
+           kernel.shader ? "; or --groups, the number of work-groups" : "");
+  }
+  if (kernel.shader && !offset.empty()) reject("--offset: a shader's ids start at 0");
   device::Range range;
-  concerning("--global", [&] {
-    const std::vector<uint64_t> sizes = parse_sizes(global);
+  concerning(counts_groups ? "--groups" : "--global", [&] {
+    const std::vector<uint64_t> sizes = parse_sizes(counts_groups ? options.groups : options.global);
     range.dimensions = sizes.size();
     range.global = with_dimensions(sizes, range.dimensions, 1);
   });
@@ -40,7 +49,7 @@ device::Range parse_range(std::string_view global, std::string_view local, std::
   if (!offset.empty())
     range.offset =
         concerning("--offset", [&] { return with_dimensions(parse_offsets(offset), range.dimensions, 0); });
-  return range;
+  return counts_groups ? device::range_of_groups(kernel, range) : range;
 }
 
 device::Size3 parse_local(std::string_view local) {

@@ -45,7 +45,7 @@ Assignment named_assignment(std::string_view text, std::string_view form) {
   return assignment;
 }
 
-Plan make_plan(const RunOptions& options, const Bindings& bindings) {
+Plan make_plan(const RunOptions& options, Bindings& bindings) {
   Plan plan;
   for (const std::string& name : options.prints)
     plan.prints.push_back(concerning("--print " + name, [&] { return bindings.find_buffer(name); }));
@@ -105,17 +105,18 @@ void save(const Plan& plan, Bindings& bindings) {
 ExitStatus run(const RunOptions& options, const Config& config) {
   const LaunchOptions& launch = options.launch;
   const auto device = std::make_shared<device::Device>(config);
-  const device::Kernel kernel =
-      choose_kernel(load_source(launch.source, device->description()).program, launch.source);
-  Bindings bindings(kernel, device->description(), launch.arguments);
-  if (launch.global.empty()) reject("missing --global, the number of work-items: 512, say, or 64x64");
-  const device::Job job(device, kernel, bindings.arguments(),
-                        parse_range(launch.global, launch.local, launch.offset));
+  const LoadedSource source = load_source(launch.source, device->description());
+  const std::unique_ptr<Bindings> bound = bind_arguments(
+      source.binary, choose_kernel(source.program, launch.source), device->description(), launch.arguments);
+  Bindings& bindings = *bound;
+  const device::Kernel& kernel = bindings.kernel();
+  const device::Job job(device, kernel, bindings.arguments(), parse_range(launch, kernel.signature()));
   const Plan plan = make_plan(options, bindings);
 
   bool fine = job.run_and_report().diagnostics.empty();
-  for (const size_t buffer : bindings.outputs())
-    device::record_read(bindings.buffer(buffer).data(), bindings.buffer(buffer).size());
+  if (device::is_recording()) {
+    for (const size_t buffer : bindings.outputs()) bindings.record(buffer);
+  }
   for (const size_t buffer : plan.prints)
     fmt::print("{}", format_array(bindings.name_of(buffer), bindings.contents(buffer), options.in_full));
   for (const auto& [buffer, values] : plan.expectations)

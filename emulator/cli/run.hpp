@@ -14,6 +14,7 @@ namespace lockstep::cli {
 struct LaunchOptions {
   SourceOptions source;
   std::string global;
+  std::string groups;
   std::string local;
   std::string offset;
   std::vector<std::string> arguments;

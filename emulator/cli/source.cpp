@@ -24,9 +24,13 @@ void show_log(std::string_view log) {
 
 device::Binary compile_source(std::string source, const SourceOptions& options,
                               const device::Description& device) {
+  const bool is_glsl = device::is_glsl(options.file);
   try {
     device::Compilation compilation =
-        device::compile(device, {std::move(source), options.file, compiler_options(options)});
+        is_glsl ? device::compile_glsl(
+                      {std::move(source), options.file, options.defines, options.include_folders},
+                      options.build_options)
+                : device::compile(device, {std::move(source), options.file, compiler_options(options)});
     show_log(compilation.log);
     return std::move(compilation.binary);
   } catch (const device::Error& error) {

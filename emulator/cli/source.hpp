@@ -21,7 +21,8 @@ struct LoadedSource {
   std::shared_ptr<device::Program> program;
 };
 
-/// Builds OpenCL C, SPIR-V (binary or text) or a program binary. The compiler's log goes to standard error.
+/// Builds OpenCL C, GLSL, SPIR-V (binary or text) or a program binary. The compiler's log goes to standard
+/// error.
 LoadedSource load_source(const SourceOptions& options, const device::Description& device);
 
 }  // namespace lockstep::cli

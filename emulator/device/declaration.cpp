@@ -1,5 +1,7 @@
 #include "emulator/device/declaration.hpp"
 
+#include "emulator/device/shader/target.hpp"
+
 namespace lockstep::device {
 
 using frontend::KernelParameter;
@@ -27,8 +29,11 @@ std::string declaration(const KernelParameter& parameter) {
 
 std::string declaration(const frontend::Kernel& kernel) {
   std::string list;
-  for (const KernelParameter& parameter : kernel.parameters)
-    list += (list.empty() ? "" : ", ") + declaration(parameter);
+  for (size_t index = 0; index < kernel.parameters.size(); ++index) {
+    list += index == 0 ? "" : ", ";
+    list +=
+        kernel.shader ? declaration(kernel.shader->resources[index]) : declaration(kernel.parameters[index]);
+  }
   return kernel.name + '(' + list + ')';
 }
 

@@ -57,6 +57,12 @@ void check_local(const Range& range, const Kernel& kernel, const Description& de
       refuse(Problem::ItemSize, "the local size {} is past the device's limits of {}", shown(),
              format_size(device.max_local_size));
     }
+    if (range.global[axis] % local[axis] != 0 && signature.shader) {
+      refuse(
+          Problem::GroupSize,
+          "a shader runs in whole work-groups, and the size of one, {}, does not divide the global size {}",
+          format_size(local), format_size(range.global));
+    }
     if (range.global[axis] % local[axis] != 0 && kernel.program().uniform_groups()) {
       refuse(Problem::GroupSize,
              "the local size {} does not divide the global size {}; that needs a program built with "

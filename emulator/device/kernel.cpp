@@ -166,7 +166,7 @@ std::vector<Argument> Arguments::capture(const Description& device,
     values.push_back(*slot.value);
     total_size += wanted.kind == Kind::Pointer ? sizeof(uint64_t) : wanted.size;
   }
-  if (total_size > device.max_parameters_size) {
+  if (total_size > device.max_parameters_size && !kernel_.signature().shader) {
     refuse(Problem::Resources, "the arguments of kernel {} take {} bytes, and the device allows {}",
            kernel_.signature().name, total_size, device.max_parameters_size);
   }

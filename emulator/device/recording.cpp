@@ -114,12 +114,15 @@ std::ostringstream start_entry(std::string_view kind, const std::string& name) {
   return line;
 }
 
-void append_read(Allocation source, std::string_view bytes) {
-  const Origin origin = Origins::instance().find(source).value_or(Origin{source});
-  const uint64_t offset = source.base - std::min(source.base, origin.memory.base);
+void append_read(const Origin& origin, uint64_t offset, std::string_view bytes) {
   append(start_entry(kRead, origin.name) << std::quoted(origin.element) << ' ' << origin.components << ' '
                                          << offset << ' ' << bytes.size(),
          bytes);
+}
+
+void append_read(Allocation source, std::string_view bytes) {
+  const Origin origin = Origins::instance().find(source).value_or(Origin{source});
+  append_read(origin, source.base - std::min(source.base, origin.memory.base), bytes);
 }
 
 void pass_origin_on(Allocation target, Allocation source) {
@@ -160,6 +163,11 @@ void record_launch(const frontend::Kernel& kernel, const Launch& launch) {
 
 void record_read(const void* data, size_t size) {
   if (is_recording()) append_read(memory_at(data, size), {static_cast<const char*>(data), size});
+}
+
+void record_values(const std::string& name, const std::string& element, uint64_t components,
+                   std::string_view bytes) {
+  if (is_recording()) append_read({{}, name, element, components}, 0, bytes);
 }
 
 void record_transfer(Direction direction, const void* target, const void* source, size_t size) {

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "emulator/device/dispatch/launch.hpp"
@@ -23,6 +24,10 @@ bool is_recording();
 void record_launch(const frontend::Kernel& kernel, const Launch& launch);
 /// The host gets these bytes.
 void record_read(const void* data, size_t size);
+
+/// The host gets these numbers, which have a name and a type of their own.
+void record_values(const std::string& name, const std::string& element, uint64_t components,
+                   std::string_view bytes);
 
 enum class Direction { FromHost, OnDevice, ToHost };
 

@@ -3,7 +3,10 @@
 #include <array>
 #include <cstdio>
 #include <cstring>
+#include <iomanip>
+#include <map>
 #include <memory>
+#include <sstream>
 
 #include "emulator/device/error.hpp"
 
@@ -12,6 +15,19 @@ namespace {
 
 /// Far above any real input; it stops an endless one, such as /dev/zero, from taking all memory.
 constexpr uint64_t kLongestStream = uint64_t{1} << 30;
+
+void apply_options(frontend::glsl::Source& source, const std::string& options) {
+  std::istringstream words(options);
+  while (words >> std::ws, !words.eof()) {
+    std::string flag;
+    std::string value;
+    words >> std::setw(2) >> flag;
+    if ((flag != "-D" && flag != "-I") || !(words >> std::quoted(value)))
+      refuse(Problem::BuildOptions, "the options of GLSL are -D NAME[=VALUE] and -I FOLDER, not '{}'",
+             options);
+    (flag == "-D" ? source.defines : source.include_folders).push_back(std::move(value));
+  }
+}
 
 }  // namespace
 
@@ -40,8 +56,29 @@ std::optional<Binary> read_compiled(const std::filesystem::path& path, std::stri
   if (extension == ".spvasm" || frontend::is_spirv_binary(contents))
     return Binary{.modules = {frontend::read_spirv(contents)}};
   if (extension == ".spv") refuse(Problem::Binary, "it does not start with SPIR-V's magic number");
-  if (extension == ".comp") refuse(Problem::Build, "GLSL compute shaders are not supported");
   return std::nullopt;
+}
+
+bool is_glsl(const std::filesystem::path& path) {
+  static const std::map<std::string, std::string_view> stages = {{".vert", "vertex"},
+                                                                 {".frag", "fragment"},
+                                                                 {".geom", "geometry"},
+                                                                 {".tesc", "tessellation control"},
+                                                                 {".tese", "tessellation evaluation"},
+                                                                 {".mesh", "mesh"},
+                                                                 {".task", "task"},
+                                                                 {".rgen", "ray generation"}};
+  const bool is_plain = path.extension() == ".glsl";
+  if (const auto stage = stages.find((is_plain ? path.stem() : path).extension()); stage != stages.end())
+    refuse(Problem::Build, "it is a {} shader, and only compute shaders are supported", stage->second);
+  return is_plain || path.extension() == ".comp";
+}
+
+Compilation compile_glsl(frontend::glsl::Source source, const std::string& options) {
+  apply_options(source, options);
+  frontend::glsl::Compilation result = frontend::glsl::tools().compile(source);
+  if (result.spirv.empty()) throw Error(Problem::Build, result.log);
+  return {{.modules = {std::move(result.spirv)}}, std::move(result.log)};
 }
 
 std::string with_default_language(std::string_view options) {

@@ -54,6 +54,7 @@ device::Binary translate(const Program& program, Build& build, std::vector<front
 }
 
 void make_executable(Build& build, device::Binary binary) {
+  for (const frontend::SpirvWords& module : binary.modules) frontend::refuse_shader(module);
   binary.kind = Kind::Executable;
   build.executable = std::make_shared<device::Program>(build.device->description(), binary);
   build.binary = std::make_shared<device::Binary>(std::move(binary));

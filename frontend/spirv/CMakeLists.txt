@@ -9,7 +9,7 @@ list(TRANSFORM names REPLACE "^[^:]*: *(\"[a-z0-9_]+\")[^:]*: *([0-9]+)$" "{\\2,
 list(JOIN names "\n" names)
 file(CONFIGURE OUTPUT opencl_std_names.inc CONTENT "${names}\n")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp debug/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp debug/*.cpp shader/*.cpp)
 add_library(lockstep_spirv STATIC ${sources})
 target_include_directories(lockstep_spirv PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(lockstep_spirv PUBLIC lockstep_isa SPIRV-Headers::SPIRV-Headers PRIVATE SPIRV-Tools-static)

@@ -1,3 +1,5 @@
+#include "frontend/spirv/arithmetic.hpp"
+
 #include <array>
 
 #include "frontend/spirv/bits.hpp"
@@ -150,12 +152,7 @@ void translate_extended(Emitter& e, const Instruction& instruction) {
 
 void translate_dot(Emitter& e, const Instruction& instruction) {
   const Values& a = e.values(instruction[0]);
-  const Values b = e.values(instruction[1], a.size());
-  Value sum = e.binary(Op::FMul, e.from_half(a.at(0)), e.from_half(b[0]));
-  for (size_t index = 1; index < a.size(); ++index) {
-    sum = e.emit(Op::Fma, e.type_of(sum), {e.from_half(a[index]), e.from_half(b[index]), sum});
-  }
-  e.define(instruction, {e.to_half_if(e.result_scalar(instruction), sum)});
+  e.define(instruction, {dot_product(e, a, e.values(instruction[1], a.size()))});
 }
 
 void translate_integer_dot(Emitter& e, const Instruction& instruction) {
@@ -189,6 +186,8 @@ void translate_any_or_all(Emitter& e, const Instruction& instruction) {
 
 bool may_contract(const Module& module, Id id) {
   using enum spv::FPFastMathModeMask;
+  // Vulkan lets a shader do so unless it says `precise`, and GPUs do.
+  if (module.is_shader) return !module.has_decoration(id, spv::Decoration::NoContraction);
   const uint32_t flags = module.decoration_value(id, spv::Decoration::FPFastMathMode).value_or(0);
   return (flags & static_cast<uint32_t>(Fast | AllowContractFastINTEL)) != 0;
 }
@@ -197,11 +196,12 @@ bool may_contract(const Module& module, Id id) {
 bool translate_contraction(Emitter& e, const Instruction& sum) {
   const Module& module = e.unit.module;
   if ((sum.op != OpFAdd && sum.op != OpFSub) || !may_contract(module, sum.result) ||
-      e.result_scalar(sum) == I16)
+      e.result_scalar(sum) == I16 || sum[0] == sum[1])
     return false;
   for (const size_t side : {0, 1}) {
     const Instruction& product = module.definition(sum[side]);
-    if (product.op != OpFMul || !may_contract(module, product.result)) continue;
+    if ((product.op != OpFMul && product.op != OpVectorTimesScalar) || !may_contract(module, product.result))
+      continue;
     e.define_each(sum, std::array{product[0], product[1], sum[1 - side]}, [&](Values x) {
       Value& subtracted = side == 0 ? x[2] : x[0];
       if (sum.op == OpFSub) subtracted = e.unary(Op::FNeg, subtracted);
@@ -293,6 +293,14 @@ Componentwise find_componentwise(spv::Op op) {
       return {1, [](Emitter& e, const Values& x) { return is_negative(e, bits_of(e, x[0])); }};
     default: return {};
   }
+}
+
+Value dot_product(Emitter& e, const Values& a, const Values& b) {
+  Value sum = e.binary(Op::FMul, e.from_half(a.at(0)), e.from_half(b[0]));
+  for (size_t index = 1; index < a.size(); ++index) {
+    sum = e.emit(Op::Fma, e.type_of(sum), {e.from_half(a[index]), e.from_half(b[index]), sum});
+  }
+  return e.to_half_if(e.type_of(a[0]), sum);
 }
 
 bool translate_arithmetic(Emitter& e, const Instruction& instruction) {

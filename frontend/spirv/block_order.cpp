@@ -82,7 +82,8 @@ bool is_loop_marker(const Unit& unit, const Instruction& call) {
 
 BlockOrder find_block_order(const Unit& unit, const Function& function) {
   BlockOrder order{std::vector<uint32_t>(function.blocks.size()), find_marked_loops(unit, function)};
-  if (order.loop_ends.empty() && is_structured(function)) return order_by_structure(function);
+  if (unit.module.is_shader || (order.loop_ends.empty() && is_structured(function)))
+    return order_by_structure(function);
   std::iota(order.rank.begin(), order.rank.end(), 0);
   // A phi in a header shows that an optimiser has been at work. It leaves the code that follows a loop among
   // the loop's own blocks, so such a loop is taken to be its cycle and no more.

@@ -8,4 +8,7 @@ namespace lockstep::frontend::spirv {
 /// size moves each scalar as its own type, so that variables can be split and pointers keep their bounds.
 void copy_memory(Emitter& e, const Pointer& to, const Pointer& from, Value size, uint64_t alignment);
 
+/// Writes a value, which may be a constant that is too large to spell out.
+void store_value(Emitter& e, const Pointer& to, Id value);
+
 }  // namespace lockstep::frontend::spirv

@@ -5,6 +5,7 @@
 #include "frontend/spirv/indirect_calls.hpp"
 #include "frontend/spirv/limits.hpp"
 #include "frontend/spirv/odd_widths.hpp"
+#include "frontend/spirv/shader/shader.hpp"
 #include "frontend/spirv/work_item.hpp"
 
 namespace lockstep::frontend::spirv {
@@ -37,7 +38,7 @@ const Emitter::Definition& Emitter::lookup(Id id) {
 /// Builds something of module scope in the prologue.
 Emitter::Definition Emitter::materialize(Id id) {
   const Type& type = type_of_id(id);
-  if (unit.module.has_decoration(id, spv::Decoration::BuiltIn)) {
+  if (!unit.is_constant(id) && unit.module.has_decoration(id, spv::Decoration::BuiltIn)) {
     const Values scalars = read_built_in(*this, id);
     Pointer copy = new_variable(type.pointee().size, type.pointee().alignment);
     write(copy, type.pointee(), scalars);
@@ -75,9 +76,12 @@ Value Emitter::integer(Id id, isa::Type type, bool is_signed) {
 }
 
 Pointer Emitter::pointer(Id id) {
-  if (const auto& known = lookup(id).pointer) return *known;
   const Type& type = type_of_id(id);
-  return {scalar(id), {.space = type.space}, &type.pointee()};
+  const std::optional<Pointer>& known = lookup(id).pointer;
+  Pointer found = known ? *known : Pointer{scalar(id), {.space = type.space}, &type.pointee()};
+  found.access.is_volatile |=
+      unit.module.is_shader && unit.module.has_decoration(id, spv::Decoration::Volatile);
+  return found;
 }
 
 void Emitter::define(const Instruction& instruction, Values scalars) {
@@ -148,7 +152,7 @@ void Emitter::write(const Pointer& to, Value value) {
 Values Emitter::read(const Type& type, const Pointer& from) {
   kValueSize.check(type.scalar_count);
   Values scalars;
-  type.for_each_scalar(
+  from.layout_of(type).for_each_scalar(
       [&](const Type& leaf, uint64_t at) { scalars.push_back(read(leaf.scalar, offset(from, at))); });
   return scalars;
 }
@@ -156,7 +160,7 @@ Values Emitter::read(const Type& type, const Pointer& from) {
 void Emitter::write(const Pointer& to, const Type& type, const Values& scalars) {
   if (scalars.size() != type.scalar_count) invalid("a stored value does not fit its pointer");
   auto next = scalars.begin();
-  type.for_each_scalar([&](const Type&, uint64_t at) { write(offset(to, at), *next++); });
+  to.layout_of(type).for_each_scalar([&](const Type&, uint64_t at) { write(offset(to, at), *next++); });
 }
 
 void Emitter::note_alignment(const Pointer& pointer, uint64_t alignment) {
@@ -232,6 +236,7 @@ bool define_componentwise(Emitter& e, const Instruction& instruction, Componentw
 }
 
 void translate_statement(Emitter& e, const Instruction& instruction) {
+  if (translate_shader_statement(e, instruction)) return;
   for (const auto translate :
        {translate_odd_width, translate_memory, translate_arithmetic, translate_conversion,
         translate_composite, translate_opencl_std, translate_synchronization, translate_group, translate_pipe,

@@ -17,6 +17,11 @@ using Values = std::vector<Value>;
 
 /// An address, with what is known about the memory there.
 struct Pointer {
+  /// The form of `type` that lies there, which may have a layout of its own.
+  const Type& layout_of(const Type& type) const {
+    return origin != nullptr && origin->id == type.id ? *origin : type;
+  }
+
   Value address;
   isa::Access access;
   /// What it pointed at before any casts.
@@ -61,6 +66,10 @@ class Emitter : public isa::Builder {
   /// The address of element `index` of an array at `base`.
   Pointer element(const Pointer& base, Value index, uint64_t stride);
   Value global_address(uint32_t global) { return emit(Op::Global, isa::Type::Ptr, {}, global); }
+  /// Constant memory that holds a constant.
+  Pointer table(Id id) {
+    return {global_address(unit.table(id)), {.space = Space::Constant}, &type_of_id(id)};
+  }
   Pointer new_variable(uint64_t size, uint32_t alignment);
   /// A bool in memory is a byte.
   Value read(isa::Type type, const Pointer& from);

@@ -83,6 +83,8 @@ class FunctionTranslator {
       }
       e_.define_pointer(parameter, memory);
     }
+    for (const Id variable : e_.unit.variables.passed_to(source_.id()))
+      e_.define(e_.unit.module.definition(variable), {next++});
   }
 
   /// A phi is a variable that each predecessor writes as it ends and that the phi's block reads as it starts.
@@ -131,12 +133,14 @@ class FunctionTranslator {
   void translate_variable(const Instruction& instruction) {
     if (const auto original = needless_.variables.find(instruction.result);
         original != needless_.variables.end()) {
-      return e_.define_pointer(instruction, e_.pointer(original->second));
+      const Id id = original->second;
+      return e_.define_pointer(instruction,
+                               e_.type_of_id(id).kind == Type::Pointer ? e_.pointer(id) : e_.table(id));
     }
     const Type& type = e_.result_type(instruction).pointee();
     const Pointer variable = e_.new_variable(type.size, variable_alignment(e_.unit, instruction));
     e_.note_variable(variable, e_.unit.module.name(instruction.result));
-    if (instruction.size() > 1) e_.write(variable, type, e_.values(instruction[1]));
+    if (instruction.size() > 1) store_value(e_, variable, instruction[1]);
     e_.define_pointer(instruction, variable);
   }
 
@@ -146,6 +150,7 @@ class FunctionTranslator {
     const std::string_view name = e_.unit.object.module.functions[callee].name;
     Values arguments = concatenate(e_, call.from(1));
     if (name.starts_with(kOperationPrefix)) return translate_operation(call, name, std::move(arguments));
+    for (const Id variable : e_.unit.variables.passed_to(call[0])) arguments.push_back(e_.scalar(variable));
     e_.define(call, e_.call(callee, std::move(arguments)));
   }
 

@@ -312,6 +312,14 @@ bool translate_group(Emitter& e, const Instruction& instruction) {
     case OpGroupBroadcast: translate_broadcast(e, instruction); break;
     case OpGroupAsyncCopy: translate_async_copy(e, instruction); break;
     case OpGroupWaitEvents: translate_wait(e, instruction); break;
+    case OpSubgroupBallotKHR:
+      e.define(instruction, mask_words(e, ballot(e, e.scalar(instruction[0]))));
+      break;
+    case OpSubgroupAnyKHR: e.define(instruction, {any_lane(e, e.scalar(instruction[0]))}); break;
+    case OpSubgroupAllKHR: e.define(instruction, {all_lanes(e, e.scalar(instruction[0]))}); break;
+    case OpSubgroupAllEqualKHR: e.define(instruction, {all_equal(e, instruction[0])}); break;
+    case OpSubgroupFirstInvocationKHR: define_shuffle(e, instruction, 0, first_active_lane(e)); break;
+    case OpSubgroupReadInvocationKHR:
     case OpSubgroupShuffleINTEL: define_shuffle(e, instruction, 0, e.integer(instruction[1], I32)); break;
     case OpSubgroupShuffleXorINTEL:
       define_shuffle(e, instruction, 0, e.binary(Op::Xor, lane(e), e.integer(instruction[1], I32)));

@@ -12,6 +12,7 @@ namespace {
 using enum isa::Type;
 
 constexpr size_t kColorComponents = 4;
+constexpr uint64_t kCubeFaces = 6;
 
 void append(Values& to, const Values& more) { to.insert(to.end(), more.begin(), more.end()); }
 
@@ -19,11 +20,14 @@ void append(Values& to, const Values& more) { to.insert(to.end(), more.begin(), 
 class ImageAccess {
  public:
   ImageAccess(Emitter& e, const Instruction& instruction, Type::Kind kind = Type::Image)
-      : e_(e), instruction_(instruction), scalars_(e.values(instruction[0])) {
-    const Type& type = e.type_of_id(instruction[0]);
+      : e_(e), instruction_(instruction) {
+    const bool is_indirect = instruction.op == OpImageTexelPointer;
+    const Type& type = is_indirect ? e.type_of_id(instruction[0]).pointee() : e.type_of_id(instruction[0]);
+    scalars_ = is_indirect ? e.read(type, e.pointer(instruction[0])) : e.values(instruction[0]);
     if (type.kind != kind)
       invalid("%{} is not the kind of image that {} takes", instruction[0], instruction.name());
     type_ = type.image;
+    is_cube_ = kind == Type::Image && spv::Dim{e.unit.module.definition(type.id)[1]} == spv::Dim::Cube;
     sampler_ = kind == Type::SampledImage ? scalars_.back() : e.i32(AddressNone);
     scalars_.resize(1 + ImageFactCount);
   }
@@ -38,7 +42,9 @@ class ImageAccess {
   Values size() const {
     Values sizes = {fact(ImageWidth), fact(ImageHeight), fact(ImageDepth)};
     sizes.resize(axes(type_));
-    if (is_array(type_)) sizes.push_back(fact(ImageDepth));
+    if (is_array(type_))
+      sizes.push_back(e_.with_constant(Op::UDiv, fact(ImageDepth), is_cube_ ? kCubeFaces : 1));
+    if (is_cube_) sizes.resize(std::min(sizes.size(), e_.result_type(instruction_).scalar_count));
     for (Value& size : sizes) size = e_.resize(size, e_.result_scalar(instruction_));
     return sizes;
   }
@@ -67,6 +73,13 @@ class ImageAccess {
     append(arguments, color);
     e_.call_library(e_.type_of(color[0]) == F32 ? "image_write_f32" : "image_write_i32", std::move(arguments),
                     {});
+  }
+
+  /// For an atomic. Outside the image it is out of bounds.
+  Value texel_address() const {
+    Values arguments(scalars_.begin() + 1, scalars_.end());
+    append(arguments, integer_position());
+    return e_.offset(scalars_[0], e_.call_library("image_texel_offset", std::move(arguments), {I64})[0]);
   }
 
   Values read_block() const {
@@ -135,6 +148,7 @@ class ImageAccess {
   const Instruction& instruction_;
   Values scalars_;
   ImageType type_;
+  bool is_cube_;
   Value sampler_;
 };
 
@@ -156,6 +170,7 @@ bool translate_image(Emitter& e, const Instruction& instruction) {
     case OpImageFetch:
     case OpImageRead: e.define(instruction, image().read()); break;
     case OpImageWrite: image().write(); break;
+    case OpImageTexelPointer: e.define(instruction, {image().texel_address()}); break;
     case OpImageQuerySize:
     case OpImageQuerySizeLod: e.define(instruction, image().size()); break;
     case OpImageQueryOrder: e.define(instruction, {image().format_byte(FormatOrder)}); break;

@@ -21,6 +21,14 @@ using enum spv::Op;
 
 inline constexpr size_t kHeaderWords = 5;
 
+/// From SPV_KHR_maximal_reconvergence, which is newer than our headers and tools.
+inline constexpr auto kMaximallyReconverges = static_cast<spv::ExecutionMode>(6023);
+
+inline bool is_access_chain(spv::Op op) {
+  return op == OpAccessChain || op == OpInBoundsAccessChain || op == OpPtrAccessChain ||
+         op == OpInBoundsPtrAccessChain;
+}
+
 template <class... Arguments>
 [[noreturn]] void invalid(fmt::format_string<Arguments...> why, Arguments&&... arguments) {
   throw InputError("invalid SPIR-V: " + fmt::format(why, std::forward<Arguments>(arguments)...));

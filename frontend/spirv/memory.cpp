@@ -1,6 +1,7 @@
 #include "frontend/spirv/bits.hpp"
 #include "frontend/spirv/copy.hpp"
 #include "frontend/spirv/emitter.hpp"
+#include "frontend/spirv/shader/shader.hpp"
 #include "frontend/spirv/work_item.hpp"
 
 namespace lockstep::frontend::spirv {
@@ -37,7 +38,7 @@ void translate_load(Emitter& e, const Instruction& instruction) {
   }
   const Type& type = e.result_type(instruction);
   e.define(instruction, e.read(type, MemoryOperands(instruction, 1).apply(e, source)));
-  if (type.kind == Type::Vector) e.last_load = {source, instruction.result};
+  if (type.kind == Type::Vector && !e.unit.module.is_shader) e.last_load = {source, instruction.result};
 }
 
 /// `v.y = 1` arrives as a load and a store of all of `v`. Storing only what changed keeps the updates that
@@ -60,7 +61,7 @@ void translate_store(Emitter& e, const Instruction& instruction) {
   const auto [loaded_from, loaded] = e.last_load;
   if (loaded_from == instruction[0] && loaded != instruction[1])
     return store_changes(e, target, loaded, instruction[1]);
-  e.write(target, e.type_of_id(instruction[1]), e.values(instruction[1]));
+  store_value(e, target, instruction[1]);
 }
 
 void translate_copy(Emitter& e, const Instruction& instruction) {
@@ -72,26 +73,40 @@ void translate_copy(Emitter& e, const Instruction& instruction) {
               operands.alignment.value_or(type.alignment));
 }
 
+uint64_t step_of(const Type& pointer) {
+  return pointer.stride != 0 ? pointer.stride : pointer.pointee().size;
+}
+
 void translate_access_chain(Emitter& e, const Instruction& instruction) {
   Pointer pointer = e.pointer(instruction[0]);
-  const Type* type = &e.type_of_id(instruction[0]).pointee();
+  const Type& base = e.type_of_id(instruction[0]);
+  const Type* type = &pointer.layout_of(base.pointee());
   Value offset = e.i64(0);
-  const auto advance = [&](Id index) {
-    offset = e.binary(Op::Add, offset, e.with_constant(Op::Mul, e.integer(index, I64, true), type->size));
+  const auto advance = [&](Id index, uint64_t stride) {
+    offset = e.binary(Op::Add, offset, e.with_constant(Op::Mul, e.integer(index, I64, true), stride));
   };
-  const bool has_element = instruction.op == OpPtrAccessChain || instruction.op == OpInBoundsPtrAccessChain;
-  if (has_element) advance(instruction[1]);
-  for (const Id index : instruction.from(has_element ? 2 : 1)) {
+  Words indices = instruction.from(1);
+  if (instruction.op == OpPtrAccessChain || instruction.op == OpInBoundsPtrAccessChain) {
+    advance(instruction[1], step_of(base));
+    indices = instruction.from(2);
+  } else if (!indices.empty() && is_descriptor_array(e.unit, base)) {
+    const Pointer table{pointer.address, {.space = Space::Private}};
+    pointer.address = e.read(Ptr, e.element(table, e.integer(indices[0], I64, true), byte_size(Ptr)));
+    type = type->element;
+    indices = indices.subspan(1);
+  }
+  for (const Id index : indices) {
     if (type->kind == Type::Vector || type->kind == Type::Array) {
+      advance(index, type->stride);
       type = type->element;
-      advance(index);
     } else {
       const Type::Member member = type->member(e.unit.integer(index).value_or(~uint64_t{0}));
       type = member.type;
       offset = e.with_constant(Op::Add, offset, member.offset);
+      pointer.access.is_volatile |= member.is_volatile;
     }
   }
-  e.define_pointer(instruction, {e.offset(pointer.address, offset), pointer.access});
+  e.define_pointer(instruction, {e.offset(pointer.address, offset), pointer.access, type});
 }
 
 /// Where a pointer leads is kept through casts, even to the generic address space.
@@ -121,7 +136,7 @@ void translate_memory_semantics(Emitter& e, const Instruction& instruction) {
 void translate_difference(Emitter& e, const Instruction& instruction) {
   const Value first = bits_of(e, e.scalar(instruction[0]));
   const Value bytes = e.binary(Op::Sub, first, bits_of(e, e.scalar(instruction[1])));
-  const Value elements = e.with_constant(Op::SDiv, bytes, e.type_of_id(instruction[0]).pointee().size);
+  const Value elements = e.with_constant(Op::SDiv, bytes, step_of(e.type_of_id(instruction[0])));
   e.define(instruction, {e.resize(elements, e.result_scalar(instruction))});
 }
 

@@ -10,6 +10,9 @@
 namespace lockstep::frontend::spirv {
 namespace {
 
+/// Newer than our headers. Only non-semantic instructions may take this form.
+constexpr auto kOpExtInstWithForwardRefs = static_cast<spv::Op>(4433);
+
 void check_header(Words words) {
   if (words.size() < kHeaderWords) invalid("the module is truncated: it ends within its header");
   if (words[0] != spv::MagicNumber) invalid("the module does not start with the magic number");
@@ -50,6 +53,7 @@ class Module::Reader {
   enum class DebugSet { OpenCl, NonSemantic, Other };
 
   bool set_aside(const Instruction& instruction) {
+    if (instruction.op == kOpExtInstWithForwardRefs) return true;
     switch (instruction.op) {
       case OpNop: return true;
       case OpLine: locate(instruction[0], instruction[1], instruction[2]); return true;
@@ -120,6 +124,7 @@ Module::Module(Words words) {
   index_definitions();
   find_functions();
   index_decorations();
+  is_shader = declares_shader_model(words);
 }
 
 void Module::index_definitions() {
@@ -139,6 +144,8 @@ void Module::index_decorations() {
   };
   for (const Instruction& instruction : declarations) {
     if (instruction.op == OpDecorate) add(instruction[0], &instruction);
+    if (instruction.op == OpMemberDecorate)
+      member_decorations_[{instruction[0], instruction[1], spv::Decoration{instruction[2]}}] = &instruction;
     if (instruction.op != OpGroupDecorate) continue;
     const std::vector<const Instruction*> group = decorations_[instruction[0]];
     for (const Id target : instruction.from(1)) {
@@ -209,6 +216,17 @@ std::optional<uint32_t> Module::decoration_value(Id id, spv::Decoration kind) co
   return found != nullptr ? std::optional((*found)[2]) : std::nullopt;
 }
 
+const Instruction* Module::find_member_decoration(Id type, uint32_t member, spv::Decoration kind) const {
+  const auto found = member_decorations_.find({type, member, kind});
+  return found != member_decorations_.end() ? found->second : nullptr;
+}
+
+std::optional<uint32_t> Module::member_decoration_value(Id type, uint32_t member,
+                                                        spv::Decoration kind) const {
+  const Instruction* found = find_member_decoration(type, member, kind);
+  return found != nullptr ? std::optional((*found)[3]) : std::nullopt;
+}
+
 bool Module::has_attribute(Id parameter, spv::FunctionParameterAttribute attribute) const {
   return find_decoration(parameter, spv::Decoration::FuncParamAttr, static_cast<uint32_t>(attribute)) !=
          nullptr;
@@ -236,6 +254,15 @@ const Instruction* Module::find_decoration(Id id, spv::Decoration kind, std::opt
     if ((*each)[1] == static_cast<uint32_t>(kind) && (!value || (*each)[2] == value)) return each;
   }
   return nullptr;
+}
+
+bool declares_shader_model(Words words) {
+  for (size_t at = kHeaderWords; at + 2 < words.size();
+       at += std::max(words[at] >> spv::WordCountShift, 1U)) {
+    if (spv::Op{words[at] & spv::OpCodeMask} == OpMemoryModel)
+      return spv::MemoryModel{words[at + 2]} != spv::MemoryModel::OpenCL;
+  }
+  return false;
 }
 
 std::vector<uint32_t> without_debug_info(Words words) {

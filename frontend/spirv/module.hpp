@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -52,6 +53,10 @@ class Module {
   bool has_decoration(Id id, spv::Decoration kind) const { return find_decoration(id, kind) != nullptr; }
   /// The first operand of a decoration that must have one.
   std::optional<uint32_t> decoration_value(Id id, spv::Decoration kind) const;
+  bool has_member_decoration(Id type, uint32_t member, spv::Decoration kind) const {
+    return find_member_decoration(type, member, kind) != nullptr;
+  }
+  std::optional<uint32_t> member_decoration_value(Id type, uint32_t member, spv::Decoration kind) const;
   bool has_attribute(Id parameter, spv::FunctionParameterAttribute attribute) const;
   std::optional<Linkage> linkage(Id id) const;
   /// The name by which the host reads and writes a variable that this module defines.
@@ -60,6 +65,7 @@ class Module {
   bool has_wide_cases(const Instruction& instruction) const;
 
   Words header;
+  bool is_shader = false;
   std::vector<Instruction> code;              ///< All but the debug information.
   std::span<const Instruction> declarations;  ///< The code before the first function.
   std::vector<Function> functions;
@@ -75,12 +81,17 @@ class Module {
   void find_functions();
   void find_successors(Function& function) const;
   const Instruction* find_decoration(Id id, spv::Decoration kind, std::optional<uint32_t> value = {}) const;
+  const Instruction* find_member_decoration(Id type, uint32_t member, spv::Decoration kind) const;
 
   std::vector<const Instruction*> definitions_;
   std::unordered_map<Id, Instruction> names_;
   std::unordered_map<Id, Instruction> strings_;
   std::unordered_map<Id, std::vector<const Instruction*>> decorations_;
+  std::map<std::tuple<Id, uint32_t, spv::Decoration>, const Instruction*> member_decorations_;
 };
+
+/// Whether the memory model is another than OpenCL's. Looks no further than that.
+bool declares_shader_model(Words words);
 
 /// The words without the instructions of OpenCL.DebugInfo.100, in which LLVM's translator writes operands
 /// that no other tool can read.

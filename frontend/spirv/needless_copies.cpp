@@ -5,11 +5,6 @@
 namespace lockstep::frontend::spirv {
 namespace {
 
-bool is_access_chain(spv::Op op) {
-  return op == OpAccessChain || op == OpInBoundsAccessChain || op == OpPtrAccessChain ||
-         op == OpInBoundsPtrAccessChain;
-}
-
 class Finder {
  public:
   Finder(const Unit& unit, const Function& function) : unit_(unit) {
@@ -63,7 +58,11 @@ class Finder {
   }
 
   void note_pointer(const Instruction& instruction) {
-    if (instruction.op == OpVariable && instruction.size() == 1) return track(instruction);
+    if (instruction.op == OpVariable) {
+      track(instruction);
+      if (instruction.size() > 1) note_fill(instruction.result, instruction);
+      return;
+    }
     const bool is_cast = (instruction.op == OpBitcast || instruction.op == OpPtrCastToGeneric) &&
                          unit_.types[instruction.type].kind == Type::Pointer;
     Memory* memory = is_cast || is_access_chain(instruction.op) ? target_of(instruction[0]) : nullptr;
@@ -79,13 +78,20 @@ class Finder {
       case OpLoad:
       case OpLifetimeStart:
       case OpLifetimeStop: return;
-      case OpStore: give_up_on(instruction[0]); return give_up_on(instruction[1]);
+      case OpStore: note_fill(instruction[0], instruction); return give_up_on(instruction[1]);
       case OpCopyMemorySized: return note_copy(instruction);
       case OpFunctionCall: return note_call(instruction);
       default:
         // A literal that happens to equal an id only costs a copy.
         for (const Id operand : instruction.operands) give_up_on(operand);
     }
+  }
+
+  /// A shader has no constant memory, so each use of its tables stores one into a variable.
+  void note_fill(Id target, const Instruction& store) {
+    const bool is_fill = memories_.contains(target) && unit_.is_constant(store[1]) &&
+                         unit_.types.of_value(store[1]).kind == Type::Array && unit_.module.is_shader;
+    if (!is_fill || std::exchange(memories_[target].fill, &store) != nullptr) give_up_on(target);
   }
 
   void note_copy(const Instruction& copy) {

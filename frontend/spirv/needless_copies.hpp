@@ -10,8 +10,8 @@ namespace lockstep::frontend::spirv {
 /// Private memory that is filled once and then only read, so that the original can be read in its place.
 /// Otherwise every work-item would copy a whole table or argument to look at a part of it.
 struct NeedlessCopies {
-  std::unordered_set<Id> parameters;              ///< A kernel's parameters that are passed by value.
-  std::unordered_map<Id, Id> variables;           ///< Each with the constant global that it is a copy of.
+  std::unordered_set<Id> parameters;     ///< A kernel's parameters that are passed by value.
+  std::unordered_map<Id, Id> variables;  ///< Each with the constant, or constant global, that it copies.
   std::unordered_set<const Instruction*> copies;  ///< The instructions that fill those variables.
 };
 

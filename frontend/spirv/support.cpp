@@ -151,15 +151,6 @@ bool declares(const Instruction& instruction, std::span<const spv::Capability> a
          std::ranges::count(any_of, static_cast<spv::Capability>(instruction[0])) != 0;
 }
 
-/// The name of the enumerant that is an instruction's operand number `index`, or else its number.
-std::string enumerant(const Instruction& instruction, size_t index) {
-  const std::string text = disassemble(instruction);
-  if (text.empty()) return std::to_string(instruction[index]);
-  size_t start = 0;
-  for (size_t skipped = 0; skipped <= index; ++skipped) start = text.find(' ', start) + 1;
-  return text.substr(start, text.find(' ', start) - start);
-}
-
 void check_memory_model(const Instruction& instruction) {
   if (static_cast<spv::AddressingModel>(instruction[0]) != spv::AddressingModel::Physical64) {
     throw UnsupportedError(

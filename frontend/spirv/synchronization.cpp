@@ -17,7 +17,7 @@ class Ordering {
   Ordering(const Emitter& e, Id scope, Id semantics)
       : scope_(e.unit.integer(scope).value_or(0)), semantics_(e.unit.integer(semantics).value_or(~0U)) {}
 
-  bool is_wider_than_work_group() const { return scope_ < static_cast<uint64_t>(spv::Scope::Workgroup); }
+  bool is_wider_than_work_group() const { return scope() == isa::Scope::Device; }
   bool is_sequential() const { return has(Semantics::SequentiallyConsistent); }
   bool is_relaxed() const {
     return !is_sequential() && !has(Semantics::Acquire | Semantics::Release | Semantics::AcquireRelease);
@@ -130,7 +130,9 @@ void translate_barrier(Emitter& e, const Instruction& instruction) {
   const Ordering ordering(e, instruction[1], instruction[2]);
   const auto barrier = is_subgroup_scope(e, instruction, 0) ? Op::SubgroupBarrier : Op::Barrier;
   if (ordering.is_wider_than_work_group()) fence(e, ordering.is_sequential());
-  if (barrier == Op::SubgroupBarrier) e.note({.kind = Note::Converged, .number = 1});
+  // In a shader, it waits only for the active lanes.
+  if (barrier == Op::SubgroupBarrier && !e.unit.module.is_shader)
+    e.note({.kind = Note::Converged, .number = 1});
   e.note(ordering.as_note(Note::Barrier));
   e.emit(barrier, Void);
 }

@@ -2,6 +2,8 @@
 
 #include <spirv-tools/libspirv.hpp>
 
+#include "frontend/spirv/module.hpp"
+
 namespace lockstep::frontend::spirv {
 namespace {
 
@@ -22,9 +24,26 @@ struct Tools : spvtools::SpirvTools {
   spv_position_t position{};
 };
 
+// The tools do not know this execution mode, so a number stands for it in their input and another mode, which
+// no compute shader has, in their output.
+constexpr std::string_view kReconverges = " MaximallyReconvergesKHR";
+constexpr spv::ExecutionMode kStandIn = spv::ExecutionMode::PointMode;
+constexpr std::string_view kStandInName = " PointMode";
+
+/// Where it is the last word of an OpExecutionMode.
+void rename_mode(std::string& text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find("OpExecutionMode "); at != std::string::npos;
+       at = text.find("OpExecutionMode ", at + 1)) {
+    const size_t found = std::string_view(text).substr(0, text.find('\n', at)).find(from, at);
+    if (found != std::string::npos) text.replace(found, from.size(), to);
+  }
+}
+
 }  // namespace
 
-std::vector<uint32_t> assemble(std::string_view text) {
+std::vector<uint32_t> assemble(std::string_view source) {
+  std::string text(source);
+  rename_mode(text, kReconverges, fmt::format(" !{}", static_cast<uint32_t>(kMaximallyReconverges)));
   Tools tools;
   std::vector<uint32_t> words;
   if (!tools.Assemble(text.data(), text.size(), &words, SPV_TEXT_TO_BINARY_OPTION_PRESERVE_NUMERIC_IDS)) {
@@ -33,11 +52,18 @@ std::vector<uint32_t> assemble(std::string_view text) {
   return words;
 }
 
-std::string disassemble(Words module) {
+std::string disassemble(Words words) {
+  std::vector<uint32_t> module(words.begin(), words.end());
+  const Module parsed(words);
+  for (const Instruction& instruction : parsed.declarations) {
+    if (instruction.op == OpExecutionMode && spv::ExecutionMode{instruction[1]} == kMaximallyReconverges)
+      module[&instruction.operands[1] - words.data()] = static_cast<uint32_t>(kStandIn);
+  }
   Tools tools;
   std::string text;
   const uint32_t options = SPV_BINARY_TO_TEXT_OPTION_INDENT | SPV_BINARY_TO_TEXT_OPTION_FRIENDLY_NAMES;
   if (!tools.Disassemble(module.data(), module.size(), &text, options)) invalid("{}", tools.message);
+  rename_mode(text, kStandInName, kReconverges);
   return text;
 }
 
@@ -46,6 +72,14 @@ std::string disassemble(const Instruction& instruction) {
   module.insert(module.end(), instruction.words.begin(), instruction.words.end());
   std::string text;
   return Tools().Disassemble(module, &text, SPV_BINARY_TO_TEXT_OPTION_NO_HEADER) ? Tools::trim(text) : "";
+}
+
+std::string enumerant(const Instruction& instruction, size_t index) {
+  const std::string text = disassemble(instruction);
+  if (text.empty()) return std::to_string(instruction[index]);
+  size_t start = 0;
+  for (size_t skipped = 0; skipped <= index; ++skipped) start = text.find(' ', start) + 1;
+  return text.substr(start, text.find(' ', start) - start);
 }
 
 void run_validator(Words module) {

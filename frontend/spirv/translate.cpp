@@ -7,6 +7,7 @@
 #include "frontend/spirv/function.hpp"
 #include "frontend/spirv/indirect_calls.hpp"
 #include "frontend/spirv/reflection.hpp"
+#include "frontend/spirv/shader/shader.hpp"
 
 namespace lockstep::frontend::spirv {
 namespace {
@@ -47,15 +48,16 @@ uint32_t add_entry(Unit& unit, const Kernel& kernel) {
 
 }  // namespace
 
-Translation translate(const Module& module, DebugInfo* debug_info) {
+Translation translate(const Module& module, DebugInfo* debug_info, std::span<const Shader> shaders) {
   Unit unit(module);
   const auto annotator = debug_info != nullptr ? std::make_unique<Annotator>(unit, *debug_info) : nullptr;
   for (const Function& function : module.functions) {
     if (!define_driver_function(unit, function) && !function.blocks.empty())
       translate_function(unit, function, annotator.get());
   }
-  std::vector<Kernel> kernels = reflect(unit);
+  std::vector<Kernel> kernels = module.is_shader ? std::vector<Kernel>() : reflect(unit);
   for (Kernel& kernel : kernels) kernel.function = add_entry(unit, kernel);
+  for (const Shader& shader : shaders) kernels.push_back(add_shader_entry(unit, shader));
   std::vector<isa::Function> targets = export_indirect_targets(unit);
   return {std::move(unit.object), std::move(kernels), std::move(targets)};
 }

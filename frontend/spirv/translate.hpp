@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "frontend/program.hpp"
+#include "frontend/shader.hpp"
 #include "frontend/spirv/module.hpp"
 #include "isa/link.hpp"
 
@@ -19,7 +19,9 @@ struct Translation {
 };
 
 /// Safe on any module. If the module is invalid, the result may be too, so verify it.
-/// With `debug_info`, which it adds to, it also leaves notes for the debugger in the code.
-Translation translate(const Module& module, DebugInfo* debug_info = nullptr);
+/// With `debug_info`, which it adds to, it also leaves notes for the debugger in the code. A module of
+/// shaders needs the interfaces of its entry points.
+Translation translate(const Module& module, DebugInfo* debug_info = nullptr,
+                      std::span<const Shader> shaders = {});
 
 }  // namespace lockstep::frontend::spirv

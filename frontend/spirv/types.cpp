@@ -37,6 +37,7 @@ ImageType image_type(const Instruction& instruction) {
   if (instruction[4] != 0) unsupported("a multisampled image");
   if (dimensions == spv::Dim::Dim1D) return is_arrayed ? ImageType::LineArray : ImageType::Line;
   if (dimensions == spv::Dim::Dim2D) return is_arrayed ? ImageType::PlaneArray : ImageType::Plane;
+  if (dimensions == spv::Dim::Cube) return ImageType::PlaneArray;  // Each face is a layer.
   if (dimensions == spv::Dim::Dim3D && !is_arrayed) return ImageType::Volume;
   if (dimensions == spv::Dim::Buffer && !is_arrayed) return ImageType::Buffer;
   unsupported("an image{} of dimensionality {}", is_arrayed ? " array" : "", instruction[1]);
@@ -57,6 +58,14 @@ Type make_image(const Instruction& instruction) {
   return type;
 }
 
+/// Sets the stride of a vector or an array, and the size that follows from it.
+void space_out(Type& sequence, uint64_t stride) {
+  const uint64_t room = std::max(stride, sequence.element->size);
+  if (room != 0 && sequence.count > kTypeSize.most / room) kTypeSize.check(kTypeSize.most + 1);
+  sequence.stride = stride;
+  sequence.size = sequence.count == 0 ? 0 : (sequence.count - 1) * stride + room;
+}
+
 Type make_sampled_image(Type image) {
   static const Type sampler = make_scalar(Type::Sampler, isa::Type::I32);
   if (image.kind != Type::Image) invalid("a sampled image type is not made from an image type");
@@ -75,7 +84,7 @@ const Type& Type::pointee() const {
 Type::Member Type::member(uint64_t index) const {
   if (!is_composite() || index >= count) invalid("index {} is outside the type that it is applied to", index);
   if (kind != Vector && kind != Array) return members[index];
-  return {element, index * element->size, index * element->scalar_count};
+  return {element, index * stride, index * element->scalar_count};
 }
 
 void Type::for_each_scalar(const std::function<void(const Type&, uint64_t)>& visit, uint64_t offset) const {
@@ -98,11 +107,17 @@ isa::Space space_of(uint32_t storage_class) {
   switch (static_cast<spv::StorageClass>(storage_class)) {
     using enum spv::StorageClass;
     case Function:
+    case Private:
     case Input: return isa::Space::Private;
     case Workgroup: return isa::Space::Local;
     case CrossWorkgroup:
+    case Uniform:
+    case StorageBuffer:
+    case PhysicalStorageBuffer:
+    case Image:
     case DeviceOnlyINTEL:
     case HostOnlyINTEL: return isa::Space::Global;
+    case PushConstant:
     case UniformConstant: return isa::Space::Constant;
     case CodeSectionINTEL:
     case Generic: return isa::Space::Generic;
@@ -130,8 +145,10 @@ bool Types::declare(const Instruction& instruction, const Evaluate& evaluate) {
     case OpTypeSampledImage: type = make_sampled_image((*this)[instruction[0]]); break;
     case OpTypeInt: type = make_integer(instruction[0]); break;
     case OpTypeFloat: type = make_float(instruction); break;
-    case OpTypeVector: type = make_sequence(Type::Vector, instruction[0], instruction[1]); break;
-    case OpTypeArray: type = make_sequence(Type::Array, instruction[0], evaluate(instruction[1])); break;
+    case OpTypeVector: type = make_sequence(Type::Vector, instruction, instruction[1]); break;
+    case OpTypeArray: type = make_sequence(Type::Array, instruction, evaluate(instruction[1])); break;
+    case OpTypeRuntimeArray: type = make_sequence(Type::Array, instruction, 0); break;
+    case OpTypeMatrix: type = make_sequence(Type::Array, instruction, instruction[1]); break;
     case OpTypeStruct: type = make_struct(instruction); break;
     case OpTypeFunction: type = make_function(instruction); break;
     case OpTypeForwardPointer: declare_pointer(instruction[0], instruction[1], nullptr); return true;
@@ -141,8 +158,9 @@ bool Types::declare(const Instruction& instruction, const Evaluate& evaluate) {
     default: return false;
   }
   has_odd_widths_ |= type.odd_width != 0;
+  type.id = instruction.result;
   kTypeDepth.check(type.depth);
-  kTypeSize.check(type.size);
+  kTypeSize.check(std::max(type.size, type.scalar_count));
   if (!types_.emplace(instruction.result, std::move(type)).second) {
     invalid("%{} is declared as a pointer and defined as another type", instruction.result);
   }
@@ -152,17 +170,24 @@ bool Types::declare(const Instruction& instruction, const Evaluate& evaluate) {
 void Types::declare_pointer(Id id, uint32_t storage_class, const Type* pointee) {
   Type& type = types_.try_emplace(id, make_scalar(Type::Pointer, isa::Type::Ptr)).first->second;
   if (type.kind != Type::Pointer) invalid("%{} is declared as a pointer and defined as another type", id);
-  type.space = space_of(storage_class);
+  type.id = id;
+  type.stride = module_.decoration_value(id, spv::Decoration::ArrayStride).value_or(0);
+  // A shader's images are described in private memory.
+  const bool is_handle =
+      module_.is_shader && spv::StorageClass{storage_class} == spv::StorageClass::UniformConstant;
+  type.space = is_handle ? isa::Space::Private : space_of(storage_class);
   if (pointee != nullptr) type.element = pointee;
 }
 
-Type Types::make_sequence(Type::Kind kind, Id element_id, uint64_t count) const {
-  const Type& element = (*this)[element_id];
+Type Types::make_sequence(Type::Kind kind, const Instruction& instruction, uint64_t count) const {
+  const Type& element = (*this)[instruction[0]];
   Type type{.kind = kind, .alignment = element.alignment, .count = count, .element = &element};
   type.depth = element.depth + 1;
-  if (element.size != 0 && count > kTypeSize.most / element.size) kTypeSize.check(kTypeSize.most + 1);
-  type.size = count * element.size;
-  type.scalar_count = count * element.scalar_count;
+  space_out(
+      type,
+      module_.decoration_value(instruction.result, spv::Decoration::ArrayStride).value_or(element.size));
+  if (__builtin_mul_overflow(count, element.scalar_count, &type.scalar_count))
+    kTypeSize.check(kTypeSize.most + 1);
   if (kind == Type::Vector) {
     if (!element.is_scalar() || count == 0 || count > kValueSize.most)
       invalid("a vector type has a wrong element or length");
@@ -171,15 +196,39 @@ Type Types::make_sequence(Type::Kind kind, Id element_id, uint64_t count) const 
   return type;
 }
 
-Type Types::make_struct(const Instruction& instruction) const {
-  const bool is_packed = module_.has_decoration(instruction.result, spv::Decoration::CPacked);
+const Type& Types::with_matrix_layout(const Type& type, uint64_t stride, bool is_row_major) {
+  if (type.kind != Type::Array) invalid("a member that is no matrix has a matrix stride");
+  Type& changed = layouts_.emplace_back(type);
+  if (module_.definition(type.id).op != OpTypeMatrix) {
+    changed.element = &with_matrix_layout(*type.element, stride, is_row_major);
+    space_out(changed, type.stride);
+    return changed;
+  }
+  if (type.element->kind != Type::Vector) invalid("the columns of a matrix are not vectors");
+  Type& column = layouts_.emplace_back(*type.element);
+  space_out(column, is_row_major ? stride : column.stride);
+  changed.element = &column;
+  space_out(changed, is_row_major ? column.element->size : stride);
+  return changed;
+}
+
+Type Types::make_struct(const Instruction& instruction) {
+  using enum spv::Decoration;
+  const Id self = instruction.result;
+  const bool is_packed = module_.has_decoration(self, CPacked);
   Type type{.kind = Type::Struct, .count = instruction.size()};
-  for (const Id id : instruction.operands) {
-    const Type& member = (*this)[id];
+  for (uint32_t index = 0; index < type.count; ++index) {
+    const Type& plain = (*this)[instruction[index]];
+    const std::optional<uint32_t> stride = module_.member_decoration_value(self, index, MatrixStride);
+    const Type& member =
+        stride ? with_matrix_layout(plain, *stride, module_.has_member_decoration(self, index, RowMajor))
+               : plain;
     const uint64_t alignment = is_packed ? 1 : member.alignment;
-    const uint64_t offset = isa::align_up(type.size, alignment);
-    type.members.push_back({&member, offset, type.scalar_count});
-    type.size = offset + member.size;
+    const std::optional<uint32_t> given = module_.member_decoration_value(self, index, Offset);
+    const uint64_t offset = given ? *given : isa::align_up(type.size, alignment);
+    type.members.push_back(
+        {&member, offset, type.scalar_count, module_.has_member_decoration(self, index, Volatile)});
+    type.size = std::max(type.size, offset + member.size);
     type.alignment = std::max(type.alignment, alignment);
     type.scalar_count += member.scalar_count;
     type.depth = std::max(type.depth, member.depth + 1);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <unordered_map>
 #include <vector>
@@ -22,7 +23,7 @@ struct Type {
     Sampler,
     Event,
     Vector,
-    Array,
+    Array,  ///< Or a matrix of columns, or a runtime array with a count of 0.
     Image,  ///< Laid out as a struct, like the next.
     SampledImage,
     Struct,
@@ -34,6 +35,7 @@ struct Type {
     const Type* type;
     uint64_t offset;
     uint64_t first_scalar;
+    bool is_volatile = false;
   };
 
   bool is_scalar() const { return kind >= Bool && kind <= Event; }
@@ -59,6 +61,10 @@ struct Type {
   isa::Space space = isa::Space::Generic;  ///< That a pointer points into.
   ImageType image = ImageType::Line;
   unsigned depth = 0;
+  uint64_t stride =
+      0;  ///< From one element, or pointee, to the next. For a pointer, 0 leaves it to the pointee.
+  /// The layout of a matrix belongs to the member that holds it, so one id may have several types.
+  Id id = 0;
 };
 
 isa::Space space_of(uint32_t storage_class);
@@ -77,13 +83,15 @@ class Types {
   bool has_odd_widths() const { return has_odd_widths_; }
 
  private:
-  Type make_sequence(Type::Kind kind, Id element, uint64_t count) const;
-  Type make_struct(const Instruction& instruction) const;
+  Type make_sequence(Type::Kind kind, const Instruction& instruction, uint64_t count) const;
+  Type make_struct(const Instruction& instruction);
+  const Type& with_matrix_layout(const Type& type, uint64_t stride, bool is_row_major);
   Type make_function(const Instruction& instruction) const;
   void declare_pointer(Id id, uint32_t storage_class, const Type* pointee);
 
   const Module& module_;
   std::unordered_map<Id, Type> types_;
+  std::deque<Type> layouts_;
   bool has_odd_widths_ = false;
 };
 

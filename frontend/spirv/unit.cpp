@@ -64,13 +64,16 @@ void fill_in_late_addresses(std::vector<isa::Global>& globals) {
 
 }  // namespace
 
-Unit::Unit(const Module& module) : module(module), types(module) {
+Unit::Unit(const Module& module) : module(module), variables(module), types(module) {
   object.module.files = module.files;
   for (const Instruction& instruction : module.declarations) declare(instruction);
   for (const Function& function : module.functions) declare_function(function);
   evaluate_pending();
   for (const Instruction& instruction : module.declarations) {
-    if (instruction.op == OpVariable && instruction.size() > 1) initialize(instruction);
+    // A shader's other variables are initialised as it starts.
+    if (instruction.op == OpVariable && instruction.size() > 1 &&
+        (!module.is_shader || variables.is_table(instruction.result)))
+      initialize(instruction);
   }
   fill_in_late_addresses(object.module.globals);
 }
@@ -140,7 +143,7 @@ void Unit::declare(const Instruction& instruction) {
 
 void Unit::declare_variable(const Instruction& instruction) {
   const Id id = instruction.result;
-  if (module.has_decoration(id, spv::Decoration::BuiltIn)) return;
+  if (module.has_decoration(id, spv::Decoration::BuiltIn) || variables.is_passed(id)) return;
   const Type& pointer = types[instruction.type];
   isa::Global global{.name = symbol_name(module, id),
                      .space = pointer.space,
@@ -150,9 +153,19 @@ void Unit::declare_variable(const Instruction& instruction) {
   if (global.space == Space::Generic) invalid("variable '{}' is in the generic address space", global.name);
   // LLVM's translator leaves the tables that it makes for itself in private memory.
   if (global.space == Space::Private) {
-    global.space = module.has_decoration(id, spv::Decoration::Constant) ? Space::Constant : Space::Global;
+    const bool is_constant = module.has_decoration(id, spv::Decoration::Constant) || variables.is_table(id);
+    global.space = is_constant ? Space::Constant : Space::Global;
   }
   const uint32_t index = object.module.globals.size();
+  // A shader's blocks in shared memory all lie in one place.
+  if (global.space == Space::Local && module.has_decoration(pointer.pointee().id, spv::Decoration::Block)) {
+    constants_[id].scalars = {{.global = *(shared_blocks_ = shared_blocks_.value_or(index))}};
+    if (shared_blocks_ != index) {
+      uint64_t& size = object.module.globals[*shared_blocks_].size;
+      size = std::max(size, global.size);
+      return;
+    }
+  }
   if (const auto name = module.host_name(id)) {
     global.name = *name;
     object.kept_globals.push_back(index);
@@ -179,6 +192,7 @@ void Unit::declare_function(const Function& function) {
     charge(types[parameter.type].scalar_count);
     std::ranges::copy(types[parameter.type].scalar_types(), std::back_inserter(parameters));
   }
+  parameters.resize(parameters.size() + variables.passed_to(id).size(), isa::Type::Ptr);
   charge(types[function.head->type].scalar_count);
   object.module.functions.emplace_back(symbol_name(module, id), std::move(parameters),
                                        types[function.head->type].scalar_types());
@@ -218,18 +232,21 @@ void Unit::evaluate(const Instruction& instruction) {
 void Unit::initialize(const Instruction& variable) {
   if (global(variable.result) == nullptr)
     invalid("built-in variable %{} has an initialiser", variable.result);
-  isa::Global& global = object.module.globals[constants_.at(variable.result).scalars[0].global];
-  const Type& type = types[variable.type].pointee();
-  const auto constant = constants_.find(variable[1]);
-  if (constant != constants_.end() && !constant->second.parts.empty()) {
+  fill(object.module.globals[constants_.at(variable.result).scalars[0].global],
+       types[variable.type].pointee(), variable[1]);
+}
+
+void Unit::fill(isa::Global& global, const Type& type, Id constant) {
+  if (const auto found = constants_.find(constant);
+      found != constants_.end() && !found->second.parts.empty()) {
     kInitializerSize.check(initialized_bytes_ += type.size);
   }
-  visit_constant(variable[1], {.type = &type}, [&](Type::Member place, Scalar scalar) {
+  visit_constant(constant, {.type = &type}, [&](Type::Member place, Scalar scalar) {
     if (scalar.global != isa::kNone) {
       charge(1);
       global.relocations.push_back({place.offset, scalar.global, static_cast<int64_t>(scalar.bits)});
     } else if (scalar.bits != 0) {
-      global.data.resize(place.offset + place.type->size);
+      global.data.resize(std::max<uint64_t>(global.data.size(), place.offset + place.type->size));
       std::memcpy(&global.data[place.offset], &scalar.bits, place.type->size);
     }
   });
@@ -241,7 +258,7 @@ void Unit::visit_constant(Id id, Type::Member place, const ScalarVisitor& visit)
   const auto& [scalars, parts] = found->second;
   const Type& type = *place.type;
   const bool is_address = type.kind == Type::Pointer && types.of_value(id).kind == Type::Pointer;
-  if ((&types.of_value(id) != &type && !is_address) || (!parts.empty() && parts.size() != type.count) ||
+  if ((types.of_value(id).id != type.id && !is_address) || (!parts.empty() && parts.size() != type.count) ||
       (!scalars.empty() && scalars.size() != type.scalar_count)) {
     invalid("constant %{} does not have the type that is expected of it", id);
   }
@@ -299,6 +316,19 @@ uint32_t Unit::local_scratch(const std::string& name, uint64_t size) {
   const auto [entry, is_new] = scratch_.try_emplace(name, object.module.globals.size());
   if (is_new)
     object.module.globals.push_back({.name = name, .space = Space::Local, .size = size, .alignment = 8});
+  return entry->second;
+}
+
+uint32_t Unit::table(Id id) {
+  const auto [entry, is_new] = tables_.try_emplace(id, object.module.globals.size());
+  if (is_new) {
+    const Type& type = types.of_value(id);
+    kVariableSize.check(type.size);
+    isa::Global global{
+        .name = "constant array", .size = type.size, .alignment = static_cast<uint32_t>(type.alignment)};
+    fill(global, type, id);
+    object.module.globals.push_back(std::move(global));
+  }
   return entry->second;
 }
 

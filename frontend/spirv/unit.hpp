@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "frontend/spirv/module.hpp"
+#include "frontend/spirv/shader/variables.hpp"
 #include "frontend/spirv/types.hpp"
 #include "isa/link.hpp"
 
@@ -41,10 +42,13 @@ class Unit {
   uint32_t import(const std::string& name, std::vector<isa::Type> parameters, std::vector<isa::Type> results);
   /// Local memory of our own. Equal names give the same global.
   uint32_t local_scratch(const std::string& name, uint64_t size);
+  /// A constant global that holds the constant `id`.
+  uint32_t table(Id id);
   /// Counts work towards the limit that keeps a small module from expanding without bound.
   void charge(uint64_t scalars);
 
   const Module& module;
+  const ShaderVariables variables;
   Types types;
   isa::Object object;
 
@@ -63,6 +67,7 @@ class Unit {
   void evaluate_pending();
   void evaluate(const Instruction& instruction);
   void initialize(const Instruction& variable);
+  void fill(isa::Global& global, const Type& type, Id constant);
   /// Visits the scalars that a constant spells out, each with its place counted from `place`.
   void visit_constant(Id id, Type::Member place, const ScalarVisitor& visit) const;
 
@@ -75,6 +80,8 @@ class Unit {
   std::unordered_set<Id> kernels_;
   std::map<std::pair<std::string, std::vector<isa::Type>>, uint32_t> imports_;
   std::map<std::string, uint32_t> scratch_;
+  std::unordered_map<Id, uint32_t> tables_;
+  std::optional<uint32_t> shared_blocks_;
   uint64_t initialized_bytes_ = 0;
   uint64_t work_ = 0;
 };

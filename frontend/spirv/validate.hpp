@@ -17,4 +17,7 @@ bool is_beyond_the_validator(const Module& module);
 /// Throws an InputError if the module is invalid in any way but those that real compilers are known for.
 void validate(const Module& module);
 
+/// For a module of shaders: checks its support, then its validity.
+void check_shader(const Module& module);
+
 }  // namespace lockstep::frontend::spirv

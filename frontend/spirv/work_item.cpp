@@ -56,10 +56,12 @@ Values built_in(Emitter& e, spv::BuiltIn kind) {
     case EnqueuedWorkgroupSize: return each_dimension(e, Query::EnqueuedLocalSize);
     case NumWorkgroups: return each_dimension(e, Query::GroupCount);
     case GlobalOffset: return each_dimension(e, Query::GlobalOffset);
+    case DeviceIndex: return {e.i64(0)};
     case WorkDim: return {e.query(Query::WorkDimensions)};
     case GlobalLinearId: return {global_linear_id(e)};
     case LocalInvocationIndex: return {local_linear_id(e)};
-    case SubgroupSize: return {subgroup_size(e)};
+    // In a shader, even a partial subgroup has the full size.
+    case SubgroupSize: return {e.unit.module.is_shader ? e.query(Query::SubgroupSize) : subgroup_size(e)};
     case SubgroupMaxSize: return {e.query(Query::SubgroupSize)};
     case NumSubgroups: return {subgroup_count(e)};
     case NumEnqueuedSubgroups: return {count_subgroups(e, product(e, Query::EnqueuedLocalSize))};

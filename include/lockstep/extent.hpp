@@ -61,6 +61,7 @@ class extent {
   }
 
   constexpr size_t operator[](size_t dimension) const { return lengths_[dimension]; }
+  constexpr const std::array<size_t, N>& lengths() const { return lengths_; }
   bool operator==(const extent&) const = default;
 
   /// The number of elements.

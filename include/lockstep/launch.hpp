@@ -8,7 +8,9 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "lockstep/array_view.hpp"
@@ -24,6 +26,25 @@ template <class T>
 struct local_array {  // NOLINT(readability-identifier-naming)
   explicit local_array(size_t count) : size(count) {}
   size_t size;
+};
+
+/// An argument for a shader, with the name of a block, a member or a specialisation constant, or
+/// "SET.BINDING".
+template <class T>
+struct NamedArgument {
+  std::string name;
+  T value;
+};
+
+template <class T>
+NamedArgument<T> arg(std::string name, T value) {
+  return {std::move(name), std::move(value)};
+}
+
+/// A launch of so many work-groups of the size that the kernel fixes, in the order of vkCmdDispatch.
+struct groups {  // NOLINT(readability-identifier-naming)
+  explicit groups(uint64_t x, uint64_t y = 1, uint64_t z = 1) : counts{x, y, z} {}
+  std::array<uint64_t, 3> counts;
 };
 
 struct LaunchResult {
@@ -44,6 +65,7 @@ struct Domain {
   Domain(const tiled_extent<N>& tiled)
       : dimensions(N), global(reversed(tiled.whole)), local(reversed(tiled.tile)) {}
   Domain(std::integral auto count) : Domain(extent<1>(count)) {}
+  Domain(const groups& grid) : dimensions(1), global(grid.counts), counts_groups(true) {}
 
   template <size_t N>
   static Size3 reversed(const extent<N>& shape) {
@@ -56,6 +78,7 @@ struct Domain {
   unsigned dimensions;
   Size3 global;
   std::optional<Size3> local;
+  bool counts_groups = false;  ///< In `global`.
 };
 
 /// An argument with its type spelled out. It points at the caller's object.
@@ -65,6 +88,8 @@ struct Argument {
   Type type;
   const void* data = nullptr;
   size_t count = 0;
+  std::span<const size_t> shape = {};  ///< Of a view.
+  std::string_view name = {};
 };
 
 template <class T>
@@ -78,13 +103,19 @@ Argument to_argument(const T& value) {
 template <class T, size_t N>
 Argument to_argument(const array_view<T, N>& view) {
   return {std::is_const_v<T> ? Argument::Kind::ConstView : Argument::Kind::View,
-          kTypeOf<std::remove_const_t<T>>, view.data(), view.size()};
+          kTypeOf<std::remove_const_t<T>>, view.data(), view.size(), view.extent().lengths()};
 }
 template <class T>
 Argument to_argument(const local_array<T>& block) {
   return {Argument::Kind::Local, kTypeOf<T>, nullptr, block.size};
 }
 inline Argument to_argument(std::nullptr_t) { return {Argument::Kind::Null, {}}; }
+template <class T>
+Argument to_argument(const NamedArgument<T>& named) {
+  Argument argument = to_argument(named.value);
+  argument.name = named.name;
+  return argument;
+}
 
 enum class Faults { Report, Return };
 

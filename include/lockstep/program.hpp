@@ -52,7 +52,10 @@ class LOCKSTEP_API Program {
   /// Compiles each source by itself, and links them.
   static Program from_sources(const Device& device, const std::vector<Source>& sources,
                               std::string_view options = {});
-  /// OpenCL C, SPIR-V (as text, if the name ends in .spvasm), or what `lockstep compile` wrote.
+  /// A compute shader, whose kernel is "main". The options are -D and -I.
+  static Program from_glsl(const Device& device, std::string_view text, std::string_view options = {});
+  /// OpenCL C, GLSL (.comp or .glsl), SPIR-V (as text, if the name ends in .spvasm), or what `lockstep
+  /// compile` wrote.
   static Program from_file(const Device& device, const std::filesystem::path& file,
                            std::string_view options = {});
   static Program from_spirv(const Device& device, std::span<const uint32_t> words);

@@ -109,6 +109,11 @@ class PointerLowering {
 
   Value address(Value value) { return b_.binary(Op::Add, of(value).base(), of(value).offset()); }
 
+  Value remaining(const Pointer& pointer) {
+    const Value size = pointer.parts[1];
+    return b_.binary(Op::Sub, size, b_.binary(Op::UMin, pointer.offset(), size));
+  }
+
   Value space_of(Value value) {
     const auto number = [&](Space space) { return b_.i64(static_cast<uint64_t>(space)); };
     if (of(value).space == Space::Private || of(value).space == Space::Local) return number(of(value).space);
@@ -187,6 +192,7 @@ class PointerLowering {
     if (has_trait(instruction.op, Memory)) return access(instruction);
     if (instruction.op == Op::PtrToInt) return address(instruction.operands[0]);
     if (instruction.op == Op::SpaceOf) return space_of(instruction.operands[0]);
+    if (instruction.op == Op::Remaining) return remaining(of(instruction.operands[0]));
     if (instruction.op == Op::Result) return result(instruction, instruction.type, 0);
     if (instruction.op != Op::Call && instruction.op != Op::Return && instruction.op != Op::Observe)
       return value;

@@ -101,6 +101,11 @@ void lockstep_image_write_i32(global uchar* texels, Facts facts, int3 at, uint4 
   store_texel(texels, facts, at, encode_integer(facts, color));
 }
 
+/// That of the end of the image, for a position outside it.
+long lockstep_image_texel_offset(Facts facts, int3 at) {
+  return is_inside(facts, at) ? offset_of(facts, at) : facts[ImageDepth] * facts[ImageSlicePitch];
+}
+
 // Intel's block accesses see rows of plain bytes, and take x in bytes.
 
 static int last_block_start(Facts facts, int size) {

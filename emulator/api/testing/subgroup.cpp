@@ -38,6 +38,12 @@ Subgroup Subgroup::engine(Engine chosen) const {
   return changed;
 }
 
+Subgroup Subgroup::glsl() const {
+  Subgroup changed = *this;
+  changed.is_glsl_ = true;
+  return changed;
+}
+
 Subgroup Subgroup::lanes(unsigned count) const {
   if (count == 0 || count > device_.max_tile_size())
     throw Error(fmt::format("a snippet runs on 1 to {} lanes, not {}", device_.max_tile_size(), count));

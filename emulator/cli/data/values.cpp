@@ -174,10 +174,15 @@ Array parse_text(std::string_view text, const ValueContext& context) {
 
 }  // namespace
 
-Array parse_value(std::string_view text, const ValueContext& context) {
-  const KernelParameter& parameter = context.parameter;
+Array parse_any_size(std::string_view text, const ValueContext& context) {
   Array array = parse_text(text, context);
   if (array.bytes.empty()) reject("the array is empty");
+  return array;
+}
+
+Array parse_value(std::string_view text, const ValueContext& context) {
+  const KernelParameter& parameter = context.parameter;
+  Array array = parse_any_size(text, context);
 
   const uint64_t item_size =
       is_unpadded(array, parameter) ? 3 * array.type.size : std::max<uint64_t>(parameter.size, 1);

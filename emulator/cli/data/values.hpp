@@ -20,6 +20,9 @@ struct ValueContext {
 /// is malformed or does not suit the parameter's type.
 Array parse_value(std::string_view text, const ValueContext& context);
 
+/// The same, but of any size.
+Array parse_any_size(std::string_view text, const ValueContext& context);
+
 /// The bytes of "local:N".
 uint64_t parse_local_size(std::string_view text, const frontend::KernelParameter& parameter);
 

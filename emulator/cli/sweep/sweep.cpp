@@ -33,6 +33,7 @@ std::vector<std::string> run_command(const SweepOptions& options) {
   add("include", launch.source.include_folders);
   add("build-options", {launch.source.build_options});
   add("global", {launch.global});
+  add("groups", {launch.groups});
   add("local", {launch.local});
   add("offset", {launch.offset});
   add("arg", launch.arguments);

@@ -24,7 +24,7 @@ using LaneMask = std::bitset<128>;
 /// About half of the lanes, the same on every host.
 LOCKSTEP_API LaneMask random_mask(uint64_t seed);
 
-/// A subgroup to run snippets of OpenCL C on. Each setter returns a changed copy.
+/// A subgroup to run snippets of OpenCL C or GLSL on. Each setter returns a changed copy.
 class LOCKSTEP_API Subgroup {
  public:
   /// The other settings come from the LOCKSTEP_* variables. Throws an Error that names the valid sizes if the
@@ -38,6 +38,8 @@ class LOCKSTEP_API Subgroup {
   Device device() const;
 
   [[nodiscard]] Subgroup engine(Engine chosen) const;
+  /// Makes the snippets and the preamble GLSL, with the subgroup and arithmetic-type extensions enabled.
+  [[nodiscard]] Subgroup glsl() const;
   /// Fewer than size() make a partial subgroup. More make a work-group of several, numbered through.
   [[nodiscard]] Subgroup lanes(unsigned count) const;
   /// Lets several subgroups run side by side in one vector, as they may outside the kit.
@@ -53,7 +55,10 @@ class LOCKSTEP_API Subgroup {
   template <class T, size_t N>
     requires detail::LaneValue<std::remove_const_t<T>>
   [[nodiscard]] Subgroup memory(const std::string& name, const array_view<T, N>& view) const {
-    return with_memory({name, detail::to_argument(view), view});
+    return with_memory(
+        {name,
+         {detail::to_argument(view).kind, detail::kTypeOf<std::remove_const_t<T>>, view.data(), view.size()},
+         view});
   }
   /// Gives it a pointer to local memory.
   template <detail::LaneValue T>
@@ -96,13 +101,12 @@ class LOCKSTEP_API Subgroup {
   Subgroup with_memory(Memory memory) const;
   unsigned lane_count() const { return lanes_.value_or(size()); }
   detail::Setup make_setup() const;
-  std::string make_source(const detail::Type& type, const std::vector<std::string>& snippets,
-                          const detail::Setup& setup) const;
   std::vector<detail::LaneResults> launch(const detail::Type& type,
                                           const std::vector<std::string>& snippets) const;
 
   Device device_;
   bool is_packed_ = false;
+  bool is_glsl_ = false;
   std::optional<unsigned> lanes_;
   std::function<bool(unsigned)> is_active_;
   std::vector<std::pair<std::string, PerLane>> inputs_;

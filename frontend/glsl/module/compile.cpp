@@ -1,0 +1,153 @@
+#include <fmt/core.h>
+#include <glslang/Public/ResourceLimits.h>
+#include <glslang/Public/ShaderLang.h>
+#include <glslang/SPIRV/GlslangToSpv.h>
+
+#include <deque>
+#include <filesystem>
+#include <fstream>
+#include <mutex>
+#include <sstream>
+
+#include "frontend/glsl/module/module.hpp"
+
+namespace lockstep::frontend::glsl {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kDefaultVersion = 450;
+constexpr int kVulkanDialect = 100;
+constexpr size_t kDeepestInclude = 200;
+constexpr auto kRules = static_cast<EShMessages>(EShMsgSpvRules | EShMsgVulkanRules);
+
+void replace_all(std::string& text, std::string_view from, std::string_view to) {
+  for (size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size()))
+    text.replace(at, from.size(), to);
+}
+
+/// As glslang can read it. It predates maximal reconvergence, which always holds here, so a request for that
+/// becomes one for the weaker promise that it knows.
+std::string prepared(std::string text) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  replace_all(text, "GL_EXT_maximal_reconvergence", "GL_EXT_subgroup_uniform_control_flow");
+  replace_all(text, "maximally_reconverges", "subgroup_uniform_control_flow");
+  return text;
+}
+
+/// The extension also makes glslang name files, not number them.
+std::string make_preamble(const std::vector<std::string>& defines) {
+  std::string preamble = "#extension GL_GOOGLE_include_directive : enable\n";
+  for (const std::string& define : defines) {
+    const size_t equals = define.find('=');
+    preamble += fmt::format("#define {} {}\n", define.substr(0, equals),
+                            equals == std::string::npos ? "1" : define.substr(equals + 1));
+  }
+  return preamble;
+}
+
+class Includer final : public glslang::TShader::Includer {
+ public:
+  explicit Includer(const std::vector<std::string>& folders) : folders_(folders) {}
+
+  /// If this finds nothing, glslang tries the other.
+  IncludeResult* includeLocal(const char* name, const char* includer, size_t depth) override {
+    return open(fs::path(includer).parent_path() / name, depth);
+  }
+
+  IncludeResult* includeSystem(const char* name, const char* /*includer*/, size_t depth) override {
+    for (const std::string& folder : folders_) {
+      if (IncludeResult* found = open(fs::path(folder) / name, depth)) return found;
+    }
+    return fail(depth > kDeepestInclude ? "it is nested too deeply" : "it is not found");
+  }
+
+  void releaseInclude(IncludeResult* /*result*/) override {}
+
+ private:
+  IncludeResult* open(const fs::path& path, size_t depth) {
+    std::error_code missing;
+    if (depth > kDeepestInclude || !fs::is_regular_file(path, missing)) return nullptr;
+    const std::ifstream file(path, std::ios::binary);
+    return file ? keep(path, prepared((std::ostringstream() << file.rdbuf()).str())) : nullptr;
+  }
+
+  /// With no name, the text is an error message.
+  IncludeResult* fail(std::string why) { return keep({}, std::move(why)); }
+
+  IncludeResult* keep(const std::string& name, std::string text) {
+    const std::string& kept = texts_.emplace_back(std::move(text));
+    return &results_.emplace_back(name, kept.data(), kept.size(), nullptr);
+  }
+
+  const std::vector<std::string>& folders_;
+  std::deque<std::string> texts_;
+  std::deque<IncludeResult> results_;
+};
+
+/// From "ERROR: FILE:LINE: what" to "FILE:LINE: error: what", without the lines that only sum up.
+std::string reformat(const std::string& log) {
+  std::string result;
+  std::istringstream lines(log);
+  for (std::string line; std::getline(lines, line);) {
+    line.erase(line.find_last_not_of(' ') + 1);
+    if (line.empty() || line.ends_with("No code generated.") || line.ends_with("compilation terminated"))
+      continue;
+    const bool is_error = line.starts_with("ERROR: ");
+    if (is_error || line.starts_with("WARNING: ")) {
+      line.erase(0, line.find(' ') + 1);
+      const size_t place = line.find(": '");
+      line.insert(place == std::string::npos ? 0 : place + 2, is_error ? "error: " : "warning: ");
+    }
+    result += line + '\n';
+  }
+  return result;
+}
+
+/// The device has limits of its own, and checks them at a launch.
+TBuiltInResource make_limits() {
+  TBuiltInResource limits = *GetDefaultResources();
+  limits.maxComputeWorkGroupSizeZ = limits.maxComputeWorkGroupSizeX;
+  return limits;
+}
+
+}  // namespace
+
+Compilation compile(const Source& source) {
+  // Parts of glslang's back end keep state in globals.
+  static std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  [[maybe_unused]] static const bool is_initialized = glslang::InitializeProcess();
+
+  const std::string text = prepared(source.text);
+  const std::string preamble = make_preamble(source.defines);
+  const char* const characters = text.data();
+  const int length = static_cast<int>(text.size());
+  const char* const name = source.file_name.c_str();
+  glslang::TShader shader(EShLangCompute);
+  shader.setStringsWithLengthsAndNames(&characters, &length, &name, 1);
+  shader.setPreamble(preamble.c_str());
+  shader.setEnvInput(glslang::EShSourceGlsl, EShLangCompute, glslang::EShClientVulkan, kVulkanDialect);
+  shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
+  shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
+
+  Includer includer(source.include_folders);
+  const TBuiltInResource limits = make_limits();
+  glslang::TProgram program;
+  program.addShader(&shader);
+  const bool is_valid =
+      shader.parse(&limits, kDefaultVersion, false, kRules, includer) && program.link(kRules);
+  Compilation result{.log = reformat(std::string(shader.getInfoLog()) + program.getInfoLog())};
+  if (!is_valid) return result;
+
+  glslang::TIntermediate& code = *program.getIntermediate(EShLangCompute);
+  code.setSourceFile(name);
+  spv::SpvBuildLogger logger;
+  glslang::SpvOptions options{.generateDebugInfo = true};
+  glslang::GlslangToSpv(code, result.spirv, &logger, &options);
+  result.log += logger.getAllMessages();
+  return result;
+}
+
+}  // namespace lockstep::frontend::glsl
