@@ -1,7 +1,5 @@
 #include "emulator/debug/code/symbols.hpp"
 
-#include <cxxabi.h>
-
 #include <algorithm>
 #include <charconv>
 #include <filesystem>
@@ -10,20 +8,11 @@
 #include "emulator/debug/code/instrument.hpp"
 #include "emulator/debug/error.hpp"
 #include "emulator/debug/text.hpp"
+#include "frontend/names.hpp"
 #include "isa/verify.hpp"
 
 namespace lockstep::debug {
 namespace {
-
-/// SYCL names a kernel after a type, as the C++ ABI would name that type's name.
-std::string readable(const std::string& name) {
-  constexpr std::string_view kTypeName = "_ZTS";
-  if (!name.starts_with("_Z")) return name;
-  const char* mangled = name.c_str() + (name.starts_with(kTypeName) ? kTypeName.size() : 0);
-  const std::unique_ptr<char, decltype(&std::free)> text(
-      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
-  return text ? text.get() : name;
-}
 
 /// Whether `given` is the name, or is that without its namespaces or its template arguments.
 bool is_name_of(std::string_view given, std::string_view name) {
@@ -87,7 +76,8 @@ Symbols::Symbols(std::span<const frontend::SpirvWords> modules, Sources::Texts c
       files_.push_back(*site->position->file);
   };
   for (size_t index = 0; index < starts.size(); ++index) {
-    kernels_.push_back({program.kernels[index].name, readable(program.kernels[index].name), starts[index]});
+    kernels_.push_back(
+        {program.kernels[index].name, frontend::demangle(program.kernels[index].name), starts[index]});
     add_file(starts[index]);
   }
   for (const Site& site : sites_) add_file(&site);
@@ -175,7 +165,7 @@ Symbols::Found Symbols::find_function(const std::string& name) const {
 
 Place Symbols::place(const SourcePosition* position) const {
   if (position == nullptr) return {};
-  return {readable(position->scope->function().name), *position->file, position->line,
+  return {frontend::demangle(position->scope->function().name), *position->file, position->line,
           sources_.line(*position->file, position->line)};
 }
 
