@@ -9,14 +9,9 @@ namespace lockstep::bench {
 namespace {
 
 const std::vector<std::pair<std::string, void (*)(Bench&)>> kParts = {
-    {"large", measure_large_kernels},
-    {"small", measure_small_kernels},
-    {"starts", measure_starts},
-    {"launches", measure_launches},
-    {"subgroups", measure_subgroup_sizes},
-    {"threads", measure_threads},
-    {"growth", measure_growth},
-    {"clpeak", measure_clpeak},
+    {"large", measure_large_kernels}, {"small", measure_small_kernels},      {"starts", measure_starts},
+    {"launches", measure_launches},   {"subgroups", measure_subgroup_sizes}, {"threads", measure_threads},
+    {"growth", measure_growth},       {"shaders", measure_shaders},          {"clpeak", measure_clpeak},
     {"gemm", measure_gemm},
 };
 

@@ -48,4 +48,16 @@ Registration::Registration(Untuned, std::initializer_list<Benchmark> benchmarks)
 
 const std::vector<Benchmark>& all_benchmarks() { return registry(); }
 
+const Benchmark& find_benchmark(const std::string& name) {
+  const auto found = std::ranges::find(all_benchmarks(), name, &Benchmark::name);
+  if (found == all_benchmarks().end()) throw std::runtime_error(fmt::format("no kernel '{}'", name));
+  return *found;
+}
+
+Workload describe(const Benchmark& benchmark, const std::string& scale) {
+  Workload workload(scale == "small" ? Scale::Small : Scale::Large);
+  benchmark.describe(workload);
+  return workload;
+}
+
 }  // namespace lockstep::bench

@@ -176,5 +176,9 @@ struct Registration {
 
 /// Sorted by name.
 const std::vector<Benchmark>& all_benchmarks();
+const Benchmark& find_benchmark(const std::string& name);
+
+/// `scale` is "small" or "large".
+Workload describe(const Benchmark& benchmark, const std::string& scale);
 
 }  // namespace lockstep::bench

@@ -11,24 +11,6 @@ namespace {
 
 constexpr double kGiga = 1e9;
 
-/// Adds a figure for each line "NAME : NUMBER" of the output, named after the last heading and itself.
-Measurement with_figures(Measurement run) {
-  std::istringstream lines(run.detail);
-  std::string heading;
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream words(line);
-    std::string name, colon;
-    double number = 0;
-    if (!(words >> name)) continue;
-    if (words >> colon >> number && colon == ":") {
-      run.figures[heading + name] = number;
-    } else {
-      heading = name + " ";
-    }
-  }
-  return run;
-}
-
 struct Row {
   std::string label;
   std::string figure;
@@ -61,6 +43,23 @@ Series compare(Bench& bench, const Names& command, const std::vector<Row>& rows,
 }
 
 }  // namespace
+
+Measurement with_figures(Measurement run) {
+  std::istringstream lines(run.detail);
+  std::string heading;
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line);
+    std::string name, colon;
+    double number = 0;
+    if (!(words >> name)) continue;
+    if (words >> colon >> number && colon == ":") {
+      run.figures[heading + name] = number;
+    } else {
+      heading = name + " ";
+    }
+  }
+  return run;
+}
 
 void measure_clpeak(Bench& bench) {
   constexpr double kBeyondCaches = 512 << 20;

@@ -46,6 +46,9 @@ struct Bench {
   }
 };
 
+/// Adds a figure for each line "NAME : NUMBER" of the output, named after the last heading and itself.
+Measurement with_figures(Measurement run);
+
 void measure_large_kernels(Bench& bench);
 void measure_small_kernels(Bench& bench);
 void measure_starts(Bench& bench);
@@ -53,6 +56,7 @@ void measure_launches(Bench& bench);
 void measure_subgroup_sizes(Bench& bench);
 void measure_threads(Bench& bench);
 void measure_growth(Bench& bench);
+void measure_shaders(Bench& bench);
 void measure_clpeak(Bench& bench);
 void measure_gemm(Bench& bench);
 

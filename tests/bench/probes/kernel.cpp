@@ -8,13 +8,11 @@
 #include "tests/bench/probes/memory.hpp"
 #include "tests/bench/probes/opencl.hpp"
 #include "tests/bench/probes/probes.hpp"
-#include "tests/bench/stopwatch.hpp"
+#include "tests/bench/timing.hpp"
 #include "tests/bench/workload.hpp"
 
 namespace lockstep::bench {
 namespace {
-
-constexpr int kFewestRuns = 3;
 
 cl::NDRange to_range(const std::vector<size_t>& sizes) {
   switch (sizes.size()) {
@@ -128,41 +126,20 @@ class Session {
   cl::Kernel kernel_;
 };
 
-const Benchmark& find_benchmark(const std::string& name) {
-  const auto found = std::ranges::find(all_benchmarks(), name, &Benchmark::name);
-  if (found == all_benchmarks().end()) throw std::runtime_error(fmt::format("no kernel '{}'", name));
-  return *found;
-}
-
-Workload describe(const Benchmark& benchmark, const std::string& scale) {
-  Workload workload(scale == "small" ? Scale::Small : Scale::Large);
-  benchmark.describe(workload);
-  return workload;
-}
-
 }  // namespace
 
 Measurement probe_kernel(Words arguments) {
   const Benchmark& benchmark = find_benchmark(arguments[0]);
   const Workload workload = describe(benchmark, arguments[1]);
-  const double repeat_ms = 1000 * std::stod(arguments[2]);
   const Target target;
   Session session(target, workload);
   session.build(benchmark);
-  double best_ms = session.run(true);
-  if (auto error = session.find_error()) return {"wrong result", *error};
-
-  const Stopwatch stopwatch;
-  for (int runs = 0; runs < kFewestRuns || stopwatch.milliseconds() < repeat_ms; ++runs)
-    best_ms = std::min(best_ms, session.run(false));
-
-  // A platform may have moved to better code by now, and that must be right too.
-  session.run(true);
-  if (auto error = session.find_error()) return {"wrong result", *error};
-  return {.figures = {{"run_ms", best_ms},
-                      {"operations", workload.operations()},
-                      {"arithmetic", static_cast<int>(workload.arithmetic())},
-                      {"bytes", workload.bytes()}}};
+  Measurement result = time_runs(session, std::stod(arguments[2]));
+  if (!result.failure.empty()) return result;
+  result.figures.insert({{"operations", workload.operations()},
+                         {"arithmetic", static_cast<int>(workload.arithmetic())},
+                         {"bytes", workload.bytes()}});
+  return result;
 }
 
 Measurement probe_first_result(Words arguments) {
