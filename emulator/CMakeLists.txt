@@ -1,6 +1,7 @@
 add_subdirectory(engine)
 add_subdirectory(interpreter)
 add_subdirectory(jit)
+add_subdirectory(check)
 add_subdirectory(debug)
 
 add_subdirectory(device)

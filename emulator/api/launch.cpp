@@ -70,7 +70,9 @@ LaunchResult detail::launch(const Domain& domain, const Kernel& kernel, std::spa
       return result;
     }
     record_outputs(state.kernel.signature(), arguments);
-    if (std::ranges::any_of(result.diagnostics, &Diagnostic::fails_launch))
+    const bool is_checked = state.owner->device->checks().are_on();
+    if (std::ranges::any_of(result.diagnostics,
+                            [&](const Diagnostic& found) { return is_checked || found.fails_launch; }))
       throw KernelFault(std::move(result.diagnostics));
     return result;
   });

@@ -6,10 +6,18 @@
 #include "emulator/cli/files.hpp"
 #include "emulator/cli/registration.hpp"
 #include "emulator/cli/text.hpp"
+#include "emulator/device/checks/report_file.hpp"
 #include "emulator/device/description.hpp"
 #include "emulator/device/settings.hpp"
 
 namespace lockstep::cli {
+
+namespace {
+
+/// The command may be many processes, which all add to it.
+constexpr const char* kFaultsFile = "faults.jsonl";
+
+}  // namespace
 
 Host::Host(const Config& config) {
   // A bad setting is refused here, not from inside the command.
@@ -33,10 +41,17 @@ Host::Host(const Config& config) {
     const std::string value = setting.format(config);
     environment_[setting.variable] = value.empty() ? std::nullopt : std::optional(value);
   }
+  device::start_report(report_ = config.report);
+  if (!report_.empty()) environment_["LOCKSTEP_REPORT"] = folder() / kFaultsFile;
+}
+
+device::Journal Host::collect() const {
+  device::merge_into_report(report_, folder() / kFaultsFile);
+  return device::read_journal(journal_file());
 }
 
 int Host::conclude(const Termination& termination) const {
-  const device::Journal journal = device::read_journal(journal_file());
+  const device::Journal journal = collect();
   if (!journal.kernel_ran) tell("note: no kernel ran");
   if (journal.faults == 0) return termination.code;
   tell("{} reported", counted(journal.faults, "kernel fault was", "kernel faults were"));
@@ -47,7 +62,10 @@ int exec(const std::vector<std::string>& command, const Config& config) {
   const HeldSignals held;
   const Host host(config);
   const Termination termination = run_process({command, host.environment()});
-  if (termination.kind == Termination::Kind::Signalled) throw Interrupted{termination.code};
+  if (termination.kind == Termination::Kind::Signalled) {
+    host.collect();
+    throw Interrupted{termination.code};
+  }
   return host.conclude(termination);
 }
 

@@ -21,9 +21,13 @@ class Host {
   /// Tells the user what the journal says of a command that has exited, and returns our own exit status.
   int conclude(const Termination& termination) const;
 
+  /// Once the command has ended: adds its faults to the report, if one is asked for, and reads its journal.
+  device::Journal collect() const;
+
  private:
   TemporaryDirectory folder_;
   Environment environment_;
+  std::string report_;
 };
 
 /// Returns the exit status. Throws Interrupted if a signal ended the command.

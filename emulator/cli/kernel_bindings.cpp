@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "emulator/check/host_memory.hpp"
 #include "emulator/cli/error.hpp"
 #include "emulator/cli/text.hpp"
 #include "emulator/device/declaration.hpp"
@@ -154,6 +155,7 @@ void KernelBindings::bind(size_t index, std::string_view text) {
     const std::string bytes = to_device(bound.array, parameter);
     bound.memory = device::Buffer::allocate(device_, bytes.size());
     std::memcpy(bound.memory->data(), bytes.data(), bytes.size());
+    if (bound.array.is_undefined) check::track_contents(bound.memory->data(), bytes.size(), false);
     arguments_.set_buffer(index, bound.memory);
   }
 }

@@ -20,6 +20,7 @@ constexpr const char* kValueHelp = R"(Values:
   3, -1.5, 0xff, 1,2,3,4      a scalar, a vector or the contents of a buffer
   FILE.npy                    a NumPy array of the parameter's type
   zeros:N, iota:N, fill:N:V   a buffer of N elements; N may be a shape, as in 16x16
+  undefined:N                 zeros that --check takes for uninitialised
   random:N[:SEED[:LOW:HIGH]]  seeded values, by default from 0 to 1, or to 100 if whole
   local:N                     N elements of local memory
   float:1,int:2               the members of a struct
@@ -156,9 +157,12 @@ class CommandLine {
   void add_settings(CLI::App& command) {
     for (const device::Setting& setting : device::settings()) {
       const auto keep = [&](const std::string& text) { flags_.emplace_back(&setting, text); };
-      command.add_option_function<std::string>(std::string("--") + setting.name, keep, setting.help)
-          ->option_text(setting.syntax)
-          ->group("Settings (also as LOCKSTEP_* variables)");
+      const std::string name = std::string("--") + setting.name;
+      CLI::Option* option =
+          setting.implied == nullptr
+              ? command.add_option_function<std::string>(name, keep, setting.help)
+              : command.add_flag(name + '{' + setting.implied + '}', setting.help)->each(keep);
+      option->option_text(setting.syntax)->group("Settings (also as LOCKSTEP_* variables)");
     }
   }
 

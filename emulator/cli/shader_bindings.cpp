@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "emulator/check/host_memory.hpp"
 #include "emulator/cli/bindings.hpp"
 #include "emulator/cli/data/shader_values.hpp"
 #include "emulator/cli/error.hpp"
@@ -147,6 +148,7 @@ class ShaderBindings final : public Bindings {
     buffer.memory = device::Buffer::allocate(device_, array.bytes.size());
     const device::Bytes bytes(buffer.memory->data(), array.bytes.size());
     std::ranges::copy(std::as_bytes(std::span(array.bytes)), bytes.begin());
+    if (array.is_undefined) check::track_contents(bytes.data(), bytes.size(), false);
 
     if (resource.image) return gathered_.set_image(target.index, bytes, array.type.name, array.shape);
     if (buffer.is_pointee) return gathered_.set_address(target, bytes);

@@ -1,11 +1,13 @@
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(tomlplusplus REQUIRED)  # For its headers only, so that the driver loads no more libraries.
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lockstep_device STATIC ${sources})
-target_link_libraries(lockstep_device PUBLIC lockstep_frontend PRIVATE lockstep_debug lockstep_interpreter TBB::tbb Threads::Threads ZLIB::ZLIB)
+target_link_libraries(lockstep_device PUBLIC lockstep_frontend lockstep_check PRIVATE lockstep_debug lockstep_interpreter TBB::tbb Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json)
+set_source_files_properties(checks/report_file.cpp PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 add_dependencies(lockstep_device lockstep_jit)
 
 set(folder ${PROJECT_SOURCE_DIR}/kernels/builtin)

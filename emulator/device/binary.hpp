@@ -18,6 +18,8 @@ struct Binary {
   /// Whether the local size of a launch must divide its global size, as before OpenCL C 2.0.
   bool uniform_groups = false;
   std::vector<frontend::SpirvWords> modules;
+  /// The texts that it was compiled from, by name, for reports to quote. They are not stored.
+  std::map<std::string, std::string> sources;
 };
 
 /// The stored form, which docs/opencl.md describes. Every later release must be able to read it.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/check/host_memory.hpp"
 #include "emulator/device/error.hpp"
 #include "emulator/device/recording.hpp"
 
@@ -37,6 +38,7 @@ std::shared_ptr<Buffer> Buffer::slice(std::shared_ptr<Buffer> parent, size_t off
 
 Buffer::~Buffer() {
   if (!parent_) record_release(bounds());
+  if (!parent_) check::note_released(data(), size_);
   data_.reset();  // A callback may free borrowed memory, so no kernel must find it any more.
   std::for_each(callbacks_.rbegin(), callbacks_.rend(), [](const auto& callback) { callback(); });
 }

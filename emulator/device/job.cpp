@@ -125,7 +125,7 @@ void Job::record() const {
 
 LaunchResult Job::run() const {
   if (is_empty(launch_.range.global)) return {};
-  return kernel_.program().executable().launch(kernel_.index(), launch_, device_->workers());
+  return device_->checks().launch(kernel_.program(), kernel_.index(), launch_, device_->workers());
 }
 
 LaunchResult Job::run_and_report(const Listener& listener) const {

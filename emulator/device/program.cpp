@@ -87,6 +87,9 @@ Compilation compile(const Description& device, frontend::CompileRequest request)
       language_needs_uniform_groups(request.options) || asks_for_uniform_groups(request.options);
   Compilation compilation{{Binary::Kind::Object, uniform}, std::move(result.log)};
   compilation.binary.modules.push_back(std::move(result.spirv));
+  compilation.binary.sources[request.file_name] = std::move(request.source);
+  for (frontend::Header& header : request.headers)
+    compilation.binary.sources["./" + header.name] = std::move(header.text);
   return compilation;
 }
 
@@ -94,13 +97,21 @@ Binary combine(std::span<const Binary> parts, Binary::Kind kind) {
   Binary whole{kind};
   for (const Binary& part : parts) {
     whole.uniform_groups |= part.uniform_groups;
+    for (const auto& [name, text] : part.sources) {
+      // There is no telling which of two files of one name a line is in.
+      if (std::string& known = whole.sources.try_emplace(name, text).first->second; known != text)
+        known.clear();
+    }
     whole.modules.insert(whole.modules.end(), part.modules.begin(), part.modules.end());
   }
   return whole;
 }
 
 Program::Program(const Description& device, const Binary& binary)
-    : linked_(link(device, binary)), uniform_groups_(binary.uniform_groups), executable_(linked_) {}
+    : linked_(link(device, binary)),
+      uniform_groups_(binary.uniform_groups),
+      executable_(linked_),
+      checks_(binary.sources) {}
 
 std::vector<std::string> Program::kernel_names() const {
   std::vector<std::string> names;
@@ -129,7 +140,7 @@ bool Program::is_news(size_t kernel, const Diagnostic& diagnostic) {
   const std::lock_guard lock(mutex_);
   return reported_
       .emplace(kernel, diagnostic.kind, diagnostic.file, diagnostic.line, diagnostic.column,
-               diagnostic.fails_launch)
+               diagnostic.fails_launch, diagnostic.notes.empty() ? 0 : diagnostic.notes.back().line)
       .second;
 }
 

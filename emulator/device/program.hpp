@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "emulator/device/binary.hpp"
+#include "emulator/device/checks/checks.hpp"
 #include "emulator/device/description.hpp"
 #include "emulator/device/dispatch/executable.hpp"
 #include "frontend/opencl_c/compiler.hpp"
@@ -48,16 +49,18 @@ class Program {
   /// Bytes in program-scope variables of the global address space.
   uint64_t variables_size() const;
   Executable& executable() { return executable_; }
+  ProgramChecks& checks() { return checks_; }
 
   /// True the first time that it is asked about this kind of fault at this place in this kernel.
   bool is_news(size_t kernel, const Diagnostic& diagnostic);
 
  private:
-  using Place = std::tuple<size_t, std::string, std::string, uint32_t, uint32_t, bool>;
+  using Place = std::tuple<size_t, std::string, std::string, uint32_t, uint32_t, bool, uint32_t>;
 
   std::shared_ptr<const frontend::Program> linked_;
   bool uniform_groups_;
   Executable executable_;
+  ProgramChecks checks_;
   std::mutex mutex_;
   std::set<Place> reported_;
 };

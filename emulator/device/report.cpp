@@ -2,17 +2,50 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <cctype>
 #include <cstdio>
 
 #include "emulator/device/journal.hpp"
 
 namespace lockstep::device {
+namespace {
+
+/// The line, or the part of a long one around the column, and a caret under that.
+std::string quote(std::string_view source, uint32_t line, uint32_t column) {
+  constexpr size_t kWidest = 160;
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  const auto continues_character = [](char c) { return (c & 0xC0) == 0x80; };
+  const size_t caret = std::min<size_t>(std::max(column, 1U) - 1, source.size());
+  size_t first = caret > kWidest                      ? caret - kWidest / 2
+                 : source.starts_with(kByteOrderMark) ? kByteOrderMark.size()
+                                                      : 0;
+  while (first < source.size() && continues_character(source[first])) ++first;
+  std::string text;
+  std::string indent;
+  for (size_t at = first; at < source.size() && (at <= first + kWidest || continues_character(source[at]));
+       ++at) {
+    const char c = source[at];
+    text += c != '\t' && std::iscntrl(static_cast<unsigned char>(c)) != 0 ? ' ' : c;
+    if (at < caret && !continues_character(c)) indent += c == '\t' ? c : ' ';
+  }
+  return fmt::format("\n{:5} | {}", line, text) + (column == 0 ? "" : fmt::format("\n      | {}^", indent));
+}
+
+std::string format_at(const auto& place, const std::string& text) {
+  if (place.line == 0) return "lockstep: " + text;
+  return fmt::format("{}:{}:{}: {}{}", place.file, place.line, place.column, text,
+                     place.source.empty() ? "" : quote(place.source, place.line, place.column));
+}
+
+}  // namespace
 
 std::string format_diagnostic(const Diagnostic& diagnostic) {
-  const std::string place =
-      diagnostic.line == 0 ? "lockstep"
-                           : fmt::format("{}:{}:{}", diagnostic.file, diagnostic.line, diagnostic.column);
-  return fmt::format("{}: error: [{}] {}", place, diagnostic.kind, diagnostic.message);
+  const std::string count = diagnostic.count > 1 ? fmt::format(" ({} times)", diagnostic.count) : "";
+  std::string text =
+      format_at(diagnostic, fmt::format("error: [{}] {}{}", diagnostic.kind, diagnostic.message, count));
+  for (const DiagnosticNote& note : diagnostic.notes) text += '\n' + format_at(note, "note: " + note.message);
+  return text;
 }
 
 void print_error(std::string_view line) {

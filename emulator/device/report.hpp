@@ -11,7 +11,7 @@ namespace lockstep::device {
 /// Hears each line that goes to standard error.
 using Listener = std::function<void(const std::string&)>;
 
-/// "FILE:LINE:COLUMN: error: [KIND] message", with no newline.
+/// "FILE:LINE:COLUMN: error: [KIND] message", then any source and notes, with no newline at the end.
 std::string format_diagnostic(const Diagnostic& diagnostic);
 
 /// Writes a line to standard error. Never throws, even if that is closed.

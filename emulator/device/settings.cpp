@@ -6,7 +6,10 @@
 #include <array>
 #include <charconv>
 #include <cstdlib>
+#include <filesystem>
 
+#include "emulator/device/checks/checks.hpp"
+#include "emulator/device/checks/report_file.hpp"
 #include "emulator/device/profiles.hpp"
 #include "isa/error.hpp"
 
@@ -20,8 +23,8 @@ constexpr unsigned kMaxDevices = 16;
 constexpr std::array<std::string_view, 3> kEngines = {"auto", "interpreter", "jit"};
 constexpr std::array<std::string_view, 4> kDeviceTypes = {"gpu", "cpu", "accelerator", "custom"};
 
-unsigned parse_number(std::string_view text, unsigned least, unsigned most) {
-  unsigned number = 0;
+uint64_t parse_number(std::string_view text, uint64_t least, uint64_t most) {
+  uint64_t number = 0;
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
   if (error != std::errc() || end != text.end() || number < least || number > most) {
     throw InputError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
@@ -47,6 +50,10 @@ std::string format_choice(Enum value, std::span<const std::string_view> names) {
 
 std::string absolute_profiles(std::string_view list) {
   return fmt::to_string(fmt::join(split_profiles(list), ","));
+}
+
+std::string absolute_or_empty(const std::string& path) {
+  return path.empty() ? path : std::filesystem::absolute(path).string();
 }
 
 constexpr Setting kSettings[] = {
@@ -78,6 +85,20 @@ constexpr Setting kSettings[] = {
     {"devices", "LOCKSTEP_DEVICES", "N", "How many devices the OpenCL platform has (default 1)",
      [](Config& config, std::string_view text) { config.devices = parse_number(text, 1, kMaxDevices); },
      [](const Config& config) { return std::to_string(config.devices); }},
+    {"check", "LOCKSTEP_CHECK", "[=KINDS]",
+     "Look for faults: all, or some of bounds,race,uninit,barrier,subgroup,api,same-value",
+     [](Config& config, std::string_view text) { config.check = parse_checks(text); },
+     [](const Config& config) { return format_checks(config.check); }, "all"},
+    {"seed", "LOCKSTEP_SEED", "N",
+     "Run work-groups and subgroups on one thread, in an order that this shuffles",
+     [](Config& config, std::string_view text) { config.seed = parse_number(text, 0, UINT64_MAX); },
+     [](const Config& config) { return config.seed ? std::to_string(*config.seed) : ""; }},
+    {"report", "LOCKSTEP_REPORT", "FILE", "Also write the faults to a .json, .jsonl or .sarif file",
+     [](Config& config, std::string_view text) { check_report_name(config.report = text); },
+     [](const Config& config) { return absolute_or_empty(config.report); }},
+    {"suppressions", "LOCKSTEP_SUPPRESSIONS", "FILE", "A TOML file that lists the faults not to report",
+     [](Config& config, std::string_view text) { const Suppressions readable(config.suppressions = text); },
+     [](const Config& config) { return absolute_or_empty(config.suppressions); }},
 };
 
 void apply(const Setting& setting, Config& config, std::string_view text, const char* source) {

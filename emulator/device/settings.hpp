@@ -18,6 +18,7 @@ struct Setting {
   void (*parse)(Config& config, std::string_view text);
   /// Text that `parse` accepts, in any working directory; empty if the field is unset.
   std::string (*format)(const Config& config);
+  const char* implied = nullptr;  ///< The value of the flag by itself, if it may stand so.
 };
 
 std::span<const Setting> settings();

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "emulator/check/host_memory.hpp"
 #include "emulator/device/error.hpp"
 #include "emulator/device/pattern.hpp"
 
@@ -47,6 +48,7 @@ bool overlap(const void* a, const void* b, size_t size) {
 }
 
 void copy_bytes(Workers& workers, void* target, const void* source, size_t size) {
+  check::note_copied(target, source, size);
   if (overlap(target, source, size)) {
     std::memmove(target, source, size);
     return;
@@ -58,6 +60,7 @@ void copy_bytes(Workers& workers, void* target, const void* source, size_t size)
 }
 
 void fill_bytes(Workers& workers, void* target, std::span<const std::byte> pattern, size_t size) {
+  check::note_written(target, size);
   const Pattern repeated(pattern);
   spread(workers, size / pattern.size(), pattern.size(), [&](size_t first, size_t count) {
     const std::span part(static_cast<std::byte*>(target) + first * pattern.size(), count * pattern.size());
@@ -98,8 +101,10 @@ void copy_box(Workers& workers, const PlacedBox& target, const PlacedBox& source
     return copy_bytes(workers, target.start, source.start, size);
   }
   spread(workers, source.box.row_count(), row_size, [&](size_t first, size_t count) {
-    for (size_t row = first; row < first + count; ++row)
+    for (size_t row = first; row < first + count; ++row) {
+      check::note_copied(target.row(row), source.row(row), row_size);
       std::memmove(target.row(row), source.row(row), row_size);
+    }
   });
 }
 
@@ -109,7 +114,10 @@ void fill_box(Workers& workers, const PlacedBox& target, std::span<const std::by
   if (target.box.extent() == size) return fill_bytes(workers, target.start, pattern, size);
   const Pattern repeated(pattern);
   spread(workers, target.box.row_count(), row_size, [&](size_t first, size_t count) {
-    for (size_t row = first; row < first + count; ++row) repeated.write({target.row(row), row_size});
+    for (size_t row = first; row < first + count; ++row) {
+      check::note_written(target.row(row), row_size);
+      repeated.write({target.row(row), row_size});
+    }
   });
 }
 

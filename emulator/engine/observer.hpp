@@ -39,6 +39,10 @@ class Worker {
   /// For a pointer that a lane of the running subgroup holds.
   virtual Place locate(unsigned lane, uint64_t base, uint64_t size, uint64_t offset) const = 0;
 
+  /// Tells the debugger, if there is one, of a fault that a lane of the running subgroup has just made.
+  virtual void announce(isa::Location location, unsigned lane, const std::string& kind,
+                        const std::string& what) const = 0;
+
  protected:
   ~Worker() = default;
 };

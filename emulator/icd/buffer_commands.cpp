@@ -1,5 +1,6 @@
 #include <span>
 
+#include "emulator/check/host_memory.hpp"
 #include "emulator/device/recording.hpp"
 #include "emulator/device/transfer.hpp"
 #include "emulator/icd/command.hpp"
@@ -154,14 +155,15 @@ void* clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking
 
 cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void* address, cl_uint wait_count,
                                const cl_event* wait_list, cl_event* event) {
-  return api_enqueue(queue, CL_COMMAND_UNMAP_MEM_OBJECT, {wait_count, wait_list, event},
-                     [&](const Command& command) {
-                       const std::shared_ptr<Memory> memory = unwrap_in<Memory>(command.context(), buffer);
-                       memory->remove_mapping(address);
-                       // The host may use the mapping until this command runs, even if it has released the
-                       // buffer.
-                       command.submit_transfer(false, [](device::Workers&) {}, memory->core);
-                     });
+  return api_enqueue(
+      queue, CL_COMMAND_UNMAP_MEM_OBJECT, {wait_count, wait_list, event}, [&](const Command& command) {
+        const std::shared_ptr<Memory> memory = unwrap_in<Memory>(command.context(), buffer);
+        memory->remove_mapping(address);
+        // The host may use the mapping until this command runs, even if it has released the
+        // buffer.
+        command.submit_transfer(
+            false, [=](device::Workers&) { lockstep::check::note_unmapped(address); }, memory->core);
+      });
 }
 
 cl_int clEnqueueMigrateMemObjects(cl_command_queue queue, cl_uint count, const cl_mem* buffers,

@@ -5,6 +5,7 @@
 
 #include "emulator/device/recording.hpp"
 #include "emulator/device/transfer.hpp"
+#include "emulator/icd/checks.hpp"
 
 namespace lockstep::icd {
 
@@ -45,9 +46,14 @@ void check_map_flags(cl_map_flags flags) {
 }
 
 void submit_map(const Command& command, bool blocking, cl_map_flags flags, const void* address, size_t size,
-                const std::shared_ptr<device::Buffer>& owner) {
-  if (!device::is_recording() || !(flags & CL_MAP_READ)) return command.submit({}, blocking);
-  command.submit_transfer(blocking, [=](device::Workers&) { device::record_read(address, size); }, owner);
+                const std::shared_ptr<device::Buffer>& owner, bool excludes_kernels) {
+  const bool is_recorded = device::is_recording() && flags & CL_MAP_READ;
+  if (!is_recorded && !checks_for(Check::Uninit | Check::Api)) return command.submit({}, blocking);
+  const auto take_effect = [=](device::Workers&) {
+    if (is_recorded) device::record_read(address, size);
+    note_mapping(address, size, flags, excludes_kernels);
+  };
+  command.submit_transfer(blocking, take_effect, owner);
 }
 
 void check_migration_flags(cl_mem_migration_flags flags) {

@@ -89,7 +89,7 @@ inline auto copy(const device::PlacedBox& target, const device::PlacedBox& sourc
 void check_map_flags(cl_map_flags flags);
 /// A mapping moves nothing, but a sweep counts one for reading as a read. `owner` may be null.
 void submit_map(const Command& command, bool blocking, cl_map_flags flags, const void* address, size_t size,
-                const std::shared_ptr<device::Buffer>& owner);
+                const std::shared_ptr<device::Buffer>& owner, bool excludes_kernels = true);
 void check_migration_flags(cl_mem_migration_flags flags);
 /// `owner` may be null. `position` is what must be a multiple of the pattern's size: an offset or an address.
 void submit_fill(const Command& command, void* target, uint64_t position, size_t size, const void* pattern,

@@ -4,6 +4,7 @@
 
 #include "emulator/device/error.hpp"
 #include "emulator/device/report.hpp"
+#include "emulator/icd/checks.hpp"
 #include "emulator/icd/objects.hpp"
 
 namespace lockstep::icd {
@@ -34,32 +35,28 @@ cl_int code_for(device::Problem problem) {
 }
 
 cl_int explain_exception(const char* function, const Context* context) {
-  const auto explain = [&](const Context* told, const char* why, bool on_standard_error = false) {
+  const auto explain = [&](cl_int code, const Context* told, const char* why,
+                           bool on_standard_error = false) {
     const std::string line = fmt::format("lockstep: error: [api] {}: {}", function, why);
-    if (on_standard_error) device::print_error(line);
+    if (!report_failed_call(function, code, why) && on_standard_error) device::print_error(line);
     if (told && told->listener) told->listener(line);
+    return code;
   };
   try {
     throw;
   } catch (const StaleHandle& error) {
     // Unlike other invalid calls, this is never a program probing what the device can do.
-    explain(context ? context : error.context.get(), error.what(), true);
-    return error.code;
+    return explain(error.code, context ? context : error.context.get(), error.what(), true);
   } catch (const ApiError& error) {
-    explain(context, error.what());
-    return error.code;
+    return explain(error.code, context, error.what());
   } catch (const device::Error& error) {
-    explain(context, error.what());
-    return code_for(error.problem);
+    return explain(code_for(error.problem), context, error.what());
   } catch (const InputError& past_a_limit) {
-    explain(context, past_a_limit.what());
-    return CL_OUT_OF_RESOURCES;
+    return explain(CL_OUT_OF_RESOURCES, context, past_a_limit.what());
   } catch (const std::bad_alloc&) {
-    explain(context, "the host is out of memory");
-    return CL_OUT_OF_HOST_MEMORY;
+    return explain(CL_OUT_OF_HOST_MEMORY, context, "the host is out of memory");
   } catch (const std::exception& error) {
-    explain(context, error.what(), true);
-    return CL_OUT_OF_RESOURCES;
+    return explain(CL_OUT_OF_RESOURCES, context, error.what(), true);
   }
 }
 

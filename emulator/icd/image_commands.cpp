@@ -1,6 +1,7 @@
 #include <cstring>
 
 #include "emulator/device/recording.hpp"
+#include "emulator/icd/checks.hpp"
 #include "emulator/icd/command.hpp"
 #include "emulator/icd/image.hpp"
 
@@ -160,6 +161,9 @@ void* clEnqueueMapImage(cl_command_queue queue, cl_mem image, cl_bool blocking, 
         blocking,
         [flags, texels = part.texels](device::Workers&) {
           if (flags & CL_MAP_READ) device::record_transfer(Direction::ToHost, texels, texels);
+          const device::Box& box = texels.box;
+          note_mapping(texels.start, box.extent(), flags,
+                       /*excludes_kernels=*/box.extent() == box.row_count() * box.row_size());
         },
         part.memory->core);
     part.memory->add_mapping(part.texels.start);

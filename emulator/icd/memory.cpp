@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "emulator/device/transfer.hpp"
+#include "emulator/icd/checks.hpp"
 #include "emulator/icd/image.hpp"
 #include "emulator/icd/query.hpp"
 
@@ -37,6 +38,8 @@ std::shared_ptr<Memory> make_buffer(const std::shared_ptr<Context>& context, cl_
   auto memory = std::make_shared<Memory>(context);
   memory->flags = flags == 0 ? CL_MEM_READ_WRITE : flags;
   memory->core = make_storage(*context, flags, size, host);
+  memory->core->permission = permission_in(flags);
+  if (!(flags & CL_MEM_USE_HOST_PTR)) track_contents(*memory->core);
   if (flags & CL_MEM_COPY_HOST_PTR) {
     device::copy_bytes(context->devices.front()->core->workers(), memory->core->data(), host, size);
   }
@@ -173,6 +176,7 @@ cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
     memory->flags = inherit_flags(flags, parent->flags);
     memory->parent = parent;
     memory->core = device::Buffer::slice(parent->core, origin, size);
+    memory->core->permission = permission_in(memory->flags);
     if (origin % device::kBufferAlignment != 0) {
       fail(CL_MISALIGNED_SUB_BUFFER_OFFSET, "the origin {} is not a multiple of {}", origin,
            device::kBufferAlignment);

@@ -1,7 +1,9 @@
 #include <bit>
 #include <span>
 
+#include "emulator/check/host_memory.hpp"
 #include "emulator/device/recording.hpp"
+#include "emulator/icd/checks.hpp"
 #include "emulator/icd/shared_commands.hpp"
 
 namespace lockstep::icd {
@@ -28,7 +30,8 @@ void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     require(std::popcount(alignment) <= 1, CL_INVALID_VALUE, "the alignment is not a power of two");
     auto buffer =
         device::Buffer::allocate(context->memory_limits(), size, alignment, device::Reuse::AfterQuarantine);
-    if (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) device::record_sharing(buffer->bounds());
+    buffer->permission = permission_in(flags);
+    flags& CL_MEM_SVM_FINE_GRAIN_BUFFER ? device::record_sharing(buffer->bounds()) : track_contents(*buffer);
     return context->shared_memory.add({std::move(buffer)});
   });
 }
@@ -77,17 +80,19 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking, cl_map_flags fl
   return api_enqueue(queue, CL_COMMAND_SVM_MAP, {wait_count, wait_list, event}, [&](const Command& command) {
     check_map_flags(flags);
     require(size > 0, CL_INVALID_VALUE, "a mapping cannot be empty");
-    submit_map(command, blocking, flags, pointer, size, block_of(command, pointer, size).buffer);
+    const bool is_coarse =
+        lockstep::check::find_tracked(reinterpret_cast<uintptr_t>(pointer)).contents != nullptr;
+    submit_map(command, blocking, flags, pointer, size, block_of(command, pointer, size).buffer, is_coarse);
   });
 }
 
 cl_int clEnqueueSVMUnmap(cl_command_queue queue, void* pointer, cl_uint wait_count, const cl_event* wait_list,
                          cl_event* event) {
-  return api_enqueue(queue, CL_COMMAND_SVM_UNMAP, {wait_count, wait_list, event},
-                     [&](const Command& command) {
-                       require_pointer(pointer, "the SVM pointer");
-                       command.submit({});
-                     });
+  return api_enqueue(
+      queue, CL_COMMAND_SVM_UNMAP, {wait_count, wait_list, event}, [&](const Command& command) {
+        require_pointer(pointer, "the SVM pointer");
+        command.submit_transfer(false, [=](device::Workers&) { lockstep::check::note_unmapped(pointer); });
+      });
 }
 
 cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint count, const void** pointers,

@@ -98,6 +98,9 @@ class Emitter : public isa::Builder {
   /// For each ISA block, the place of the SPIR-V block that it was made for.
   std::vector<uint32_t> ranks = {0};
 
+  /// Whether our compiler has said that the source itself names the next atomic's scope.
+  bool has_explicit_scope = false;
+
   /// The last vector that was loaded, until anything else touches memory.
   struct VectorLoad {
     Id pointer = 0;

@@ -149,6 +149,12 @@ class FunctionTranslator {
     const uint32_t callee = e_.unit.function_index(call[0]);
     const std::string_view name = e_.unit.object.module.functions[callee].name;
     Values arguments = concatenate(e_, call.from(1));
+    if (name == "__lockstep_note_broadcast_id" && arguments.size() == 1)
+      return e_.note({isa::Note::BroadcastId, isa::Scope::Subgroup}, std::move(arguments));
+    if (name == "__lockstep_note_explicit_scope") {
+      e_.has_explicit_scope = true;
+      return;
+    }
     if (name.starts_with(kOperationPrefix)) return translate_operation(call, name, std::move(arguments));
     for (const Id variable : e_.unit.variables.passed_to(call[0])) arguments.push_back(e_.scalar(variable));
     e_.define(call, e_.call(callee, std::move(arguments)));

@@ -133,6 +133,18 @@ void translate_memory_semantics(Emitter& e, const Instruction& instruction) {
   e.define(instruction, {e.binary(Op::Or, local, global)});
 }
 
+/// Only that of a whole variable is noted.
+void start_lifetime(Emitter& e, const Instruction& instruction) {
+  const Pointer pointer = e.pointer(instruction[0]);
+  const isa::Instruction& variable = e.function[pointer.address];
+  if (variable.op != Op::Variable ||
+      (instruction[1] != 0 && instruction[1] < variable.as<isa::Extent>().size))
+    return;
+  const Instruction& definition = e.unit.module.definition(instruction[0]);
+  if (definition.op != OpVariable && definition.op != OpBitcast) return;
+  e.note_variable(pointer, e.unit.module.name(definition.op == OpBitcast ? definition[0] : instruction[0]));
+}
+
 void translate_difference(Emitter& e, const Instruction& instruction) {
   const Value first = bits_of(e, e.scalar(instruction[0]));
   const Value bytes = e.binary(Op::Sub, first, bits_of(e, e.scalar(instruction[1])));
@@ -174,7 +186,7 @@ bool translate_memory(Emitter& e, const Instruction& instruction) {
       e.define(instruction,
                {e.constant(e.result_scalar(instruction), e.type_of_id(instruction[0]).pointee().size)});
       break;
-    case OpLifetimeStart:
+    case OpLifetimeStart: start_lifetime(e, instruction); break;
     case OpLifetimeStop: break;
     default: return false;
   }

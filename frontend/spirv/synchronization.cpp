@@ -1,3 +1,6 @@
+#include <algorithm>
+#include <utility>
+
 #include "frontend/spirv/bits.hpp"
 #include "frontend/spirv/emitter.hpp"
 
@@ -52,13 +55,26 @@ class Ordering {
 
 void fence(Emitter& e, bool is_sequential) { e.emit(Op::Fence, Void, {}, is_sequential ? 1 : 0); }
 
+/// LLVM's translator makes the atomic functions of OpenCL C 1, which work between work-groups, look like
+/// relaxed ones with the scope of a work-group.
+Note describe_atomic(Emitter& e, const Instruction& instruction) {
+  Note note = Ordering(e, instruction[1], instruction[2]).as_note(Note::Atomic);
+  const bool is_explicit = std::exchange(e.has_explicit_scope, false);
+  if (is_explicit || note.scope != isa::Scope::WorkGroup || note.order != Note::Relaxed) return note;
+  const auto source = std::ranges::find(e.unit.module.debug, OpSource, &Instruction::op);
+  if (source == e.unit.module.debug.end() ||
+      (*source)[0] == static_cast<uint32_t>(spv::SourceLanguage::OpenCL_C))
+    note.scope = isa::Scope::Device;
+  return note;
+}
+
 Pointer atomic_target(Emitter& e, const Instruction& instruction) {
   Pointer target = e.pointer(instruction[0]);
   const Type& type = e.type_of_id(instruction[0]).pointee();
   if (type.size < 4) unsupported("{} on a type of {} bits", instruction.name(), 8 * type.size);
   target.access.is_volatile = true;
   e.note_alignment(target, type.size);
-  e.note(Ordering(e, instruction[1], instruction[2]).as_note(Note::Atomic));
+  e.note(describe_atomic(e, instruction));
   return target;
 }
 

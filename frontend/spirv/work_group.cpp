@@ -109,8 +109,7 @@ void translate_async_copy(Emitter& e, const Instruction& instruction) {
   e.write(event, e.i64(1));
   e.note({isa::Note::Copy, is_subgroup ? isa::Scope::Subgroup : isa::Scope::WorkGroup},
          {event.address, to.address, from.address, count, stride, e.scalar(instruction[5])});
-  e.note_alignment(to, type.alignment);
-  e.note_alignment(from, type.alignment);
+
   const Value first = is_subgroup ? e.query(Query::SubgroupLocalId) : local_linear_id(e);
   const Value step = is_subgroup ? subgroup_size(e) : work_group_size(e);
   e.loop(first, count, step, [&](Value index) {

@@ -30,9 +30,9 @@ Subgroup::Subgroup(unsigned size, const std::string& profile) : device_(make_dev
 
 Device Subgroup::device() const { return is_packed_ ? device_ : device_.with_exact_subgroups(); }
 
-Subgroup Subgroup::engine(Engine chosen) const {
+Subgroup Subgroup::configured(const std::function<void(Config&)>& change) const {
   Config config = device_.config();
-  config.engine = chosen;
+  change(config);
   Subgroup changed = *this;
   changed.device_ = Device(config);
   return changed;
@@ -42,6 +42,18 @@ Subgroup Subgroup::glsl() const {
   Subgroup changed = *this;
   changed.is_glsl_ = true;
   return changed;
+}
+
+Subgroup Subgroup::engine(Engine chosen) const {
+  return configured([&](Config& config) { config.engine = chosen; });
+}
+
+Subgroup Subgroup::check(Check kinds) const {
+  return configured([&](Config& config) { config.check = kinds; });
+}
+
+Subgroup Subgroup::seed(uint64_t number) const {
+  return configured([&](Config& config) { config.seed = number; });
 }
 
 Subgroup Subgroup::lanes(unsigned count) const {

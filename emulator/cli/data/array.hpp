@@ -17,6 +17,7 @@ struct Array {
   std::string bytes;
   /// If a .npy file had a struct or a complex number for the last axis: its dtype, kept for saving.
   std::string compound_dtype;
+  bool is_undefined = false;  ///< Its zeros are to count as uninitialised.
 
   bool holds_structs() const { return compound_dtype.starts_with('['); }
   size_t count() const { return bytes.size() / type.size; }

@@ -17,7 +17,8 @@ using frontend::KernelParameter;
 using Words = std::vector<std::string_view>;
 
 constexpr std::string_view kBufferForms =
-    "a list such as 1,2,3, FILE.npy, zeros:N, iota:N, fill:N:VALUE, random:N[:SEED[:LOW:HIGH]] or null";
+    "a list such as 1,2,3, FILE.npy, zeros:N, undefined:N, iota:N, fill:N:VALUE, random:N[:SEED[:LOW:HIGH]] "
+    "or null";
 
 bool is_pointer(const KernelParameter& parameter) { return parameter.kind == KernelParameter::Kind::Pointer; }
 
@@ -78,7 +79,7 @@ void fill_random(Array& array, const Words& words, uint64_t seed) {
 Array generate(const Words& words, const ElementType& type, const ValueContext& context) {
   const std::string_view form = words[0];
   const size_t extras = words.size() - 2;
-  const bool known = ((form == "zeros" || form == "iota") && extras == 0) ||
+  const bool known = ((form == "zeros" || form == "undefined" || form == "iota") && extras == 0) ||
                      (form == "fill" && extras == 1) || (form == "random" && (extras <= 1 || extras == 3));
   if (!known) reject("a buffer is {}", kBufferForms);
 
@@ -92,6 +93,8 @@ Array generate(const Words& words, const ElementType& type, const ValueContext& 
 
   if (form == "random") {
     fill_random(array, words, context.default_seed);
+  } else if (form == "undefined") {
+    array.is_undefined = true;
   } else if (form != "zeros") {
     const bool counting = form == "iota";
     const Number first = counting ? 0 : type.parse(words[2]);
@@ -147,7 +150,7 @@ ElementType take_type(Words& words, const KernelParameter& parameter) {
     const bool negative = std::ranges::any_of(words, [](auto word) { return word.find('-') != word.npos; });
     return negative && accepts(parameter, *signed_type) ? *signed_type : *type;
   }
-  if (words[0] != "zeros")
+  if (words[0] != "zeros" && words[0] != "undefined")
     reject(
         "its type is not a built-in one, so say what the numbers are, as in float:1,2 or int:1,float:2, or "
         "give FILE.npy");

@@ -43,7 +43,7 @@ Trial run_trial(const std::vector<std::string>& command, const Variant& variant,
   const auto start = std::chrono::steady_clock::now();
   trial.termination = run_process({command, environment, log, std::chrono::duration<double>(timeout)});
   trial.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  trial.faults = device::read_journal(trial.host->journal_file()).faults;
+  trial.faults = trial.host->collect().faults;
   trial.output = read_end(log);
   trial.recording = device::read_recording(recording);
   return trial;

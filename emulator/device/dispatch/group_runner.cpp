@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "emulator/device/dispatch/shuffle.hpp"
+#include "frontend/names.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::device {
@@ -183,6 +184,13 @@ isa::Space GroupRunner::space_of(uint64_t base) const {
                                                                              : isa::Space::Global;
 }
 
+void GroupRunner::announce(isa::Location location, unsigned lane, const std::string& kind,
+                           const std::string& what) const {
+  if (const auto& debugger = observers_[isa::Probe::Debugger])
+    debugger->takes(
+        {{.op = isa::Op::Observe, .location = location}, lane, kind.c_str(), false, [&] { return what; }});
+}
+
 engine::Place GroupRunner::locate(unsigned lane, uint64_t base, uint64_t size, uint64_t offset) const {
   engine::Place place{space_of(base), "an allocation", size, static_cast<int64_t>(offset)};
   for (size_t index = run_.kernel.parameters.size(); index-- > 0;) {
@@ -247,7 +255,7 @@ void GroupRunner::report(const engine::Fault& fault) {
                        {fault.kind, location.line != 0 ? run_.program.module.files[location.file] : "",
                         location.line, location.column,
                         fmt::format("{}, by work-item ({}) of kernel '{}'", fault.describe(),
-                                    fmt::join(shown, ", "), run_.kernel.name),
+                                    fmt::join(shown, ", "), frontend::brief_name(run_.kernel.name)),
                         fault.fails_launch});
 }
 

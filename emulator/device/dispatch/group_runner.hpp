@@ -42,6 +42,8 @@ class GroupRunner final : engine::Runtime, engine::Worker {
   Size3 local_size() const override { return run_.grid.local; }
   unsigned subgroup() const override { return control(isa::control::Wave); }
   isa::Space space_of(uint64_t base) const override;
+  void announce(isa::Location location, unsigned lane, const std::string& kind,
+                const std::string& what) const override;
   engine::Place locate(unsigned lane, uint64_t base, uint64_t size, uint64_t offset) const override;
 
   void run_code(uint64_t first_group, uint64_t end_group);

@@ -12,6 +12,7 @@ namespace {
 // The values that clang's header gives these constants.
 constexpr unsigned kEveryFence = 7;  // CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE | CLK_IMAGE_MEM_FENCE
 constexpr unsigned kSequentiallyConsistent = 5;
+constexpr unsigned kWorkGroup = 1;
 constexpr unsigned kAllDevices = 3;
 constexpr unsigned kNearestFilter = 0x10;
 constexpr unsigned kLinearFilter = 0x20;
@@ -47,6 +48,7 @@ class BuiltinCall {
       strengthen_order_and_scope();
     } else if (name.startswith("atomic_")) {
       strengthen_order_and_scope();
+      note_work_group_scope();
       if (name.startswith("atomic_compare_exchange_") && argument(2)->getType()->isFloatingPointTy())
         exchange_as_integer();
     } else if (is_one_of({"get_global_id", "get_local_id", "get_group_id", "get_global_offset"})) {
@@ -55,6 +57,7 @@ class BuiltinCall {
                    {"get_global_size", "get_local_size", "get_enqueued_local_size", "get_num_groups"})) {
       select_dimension(1);
     } else if (name == "sub_group_non_uniform_broadcast" && !llvm::isa<llvm::Constant>(argument(1))) {
+      call_import(builder_, "__lockstep_note_broadcast_id", builder_.getVoidTy(), argument(1));
       rename("sub_group_shuffle");
     } else if (name.startswith("intel_sub_group_reduce_") || name.startswith("intel_sub_group_scan_") ||
                name == "intel_sub_group_broadcast") {
@@ -97,6 +100,14 @@ class BuiltinCall {
     if (!signature_.parameters.contains("memory_order")) return;
     make_constant(--index, kSequentiallyConsistent);
     if (signature_.name.contains("compare_exchange")) make_constant(--index, kSequentiallyConsistent);
+  }
+
+  /// The translator gives that scope to the atomic functions of OpenCL C 1 too, which work between
+  /// work-groups.
+  void note_work_group_scope() {
+    if (signature_.parameters.endswith("memory_scope") &&
+        llvm::cast<llvm::ConstantInt>(argument(call_.arg_size() - 1))->equalsInt(kWorkGroup))
+      call_import(builder_, "__lockstep_note_explicit_scope", builder_.getVoidTy(), {});
   }
 
   /// The translator makes invalid SPIR-V of a constant sampler that names no filter.

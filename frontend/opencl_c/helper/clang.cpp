@@ -40,11 +40,21 @@ class FunctionEditor : public clang::ASTConsumer {
   }
 
  private:
+  /// See mark_declarations().
+  void spare_initialised(clang::DeclStmt& statement) {
+    for (clang::Decl* declaration : statement.decls()) {
+      auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
+      if (variable != nullptr && variable->hasInit())
+        variable->addAttr(clang::UninitializedAttr::CreateImplicit(context_));
+    }
+  }
+
   /// A label becomes a named block even where control never gets to it, as after an endless loop.
   void bracket_loops(clang::Stmt& parent, clang::FunctionDecl& function) {
     if (auto* block = llvm::dyn_cast<clang::BlockExpr>(&parent)) bracket_loops(*block->getBody(), function);
     for (clang::Stmt*& child : parent.children()) {
       if (child == nullptr) continue;
+      if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(child)) spare_initialised(*declarations);
       bracket_loops(*child, function);
       if (!llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(child)) continue;
       const clang::SourceLocation begin = child->getBeginLoc();
@@ -149,6 +159,7 @@ std::vector<std::string> clang_arguments(const CompileRequest& request, const Bu
                                         "-ffp-contract=on",
                                         "-cl-kernel-arg-info",
                                         "-fdeclare-opencl-builtins",
+                                        "-ftrivial-auto-var-init=zero",
                                         "-nostdsysteminc",
                                         "-nobuiltininc",
                                         "-internal-isystem",

@@ -20,6 +20,7 @@ void rewrite(llvm::Module& module) {
   legalize_builtin_calls(module);
   for (llvm::Function& function : module) {
     if (function.isDeclaration()) continue;
+    mark_declarations(function);
     record_loop_extents(function);
     narrow_vector_accesses(function);
     expand_wide_arithmetic(function);

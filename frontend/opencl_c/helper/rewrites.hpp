@@ -20,6 +20,10 @@ inline constexpr std::string_view kAfterLoop = "loop.after";
 /// `__lockstep_loop_end(id)` in its last block, and drops unreachable blocks.
 void record_loop_extents(llvm::Function& function);
 
+/// Clang is asked to zero each variable that is declared without a value. This turns that into the start of
+/// the variable's lifetime, which tells checks where, and how often, it loses its contents.
+void mark_declarations(llvm::Function& function);
+
 /// Clang reads and writes a whole vector to get at some of its components. That would undo the writes of
 /// other work-items to the rest, so this leaves accesses to just the components named.
 void narrow_vector_accesses(llvm::Function& function);

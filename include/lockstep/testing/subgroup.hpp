@@ -40,6 +40,10 @@ class LOCKSTEP_API Subgroup {
   [[nodiscard]] Subgroup engine(Engine chosen) const;
   /// Makes the snippets and the preamble GLSL, with the subgroup and arithmetic-type extensions enabled.
   [[nodiscard]] Subgroup glsl() const;
+  /// Looks for these faults, which reports() and reports_nothing() can then be asked about.
+  [[nodiscard]] Subgroup check(Check kinds = Check::All) const;
+  /// Shuffles the order of work-groups and subgroups.
+  [[nodiscard]] Subgroup seed(uint64_t number) const;
   /// Fewer than size() make a partial subgroup. More make a work-group of several, numbered through.
   [[nodiscard]] Subgroup lanes(unsigned count) const;
   /// Lets several subgroups run side by side in one vector, as they may outside the kit.
@@ -103,6 +107,8 @@ class LOCKSTEP_API Subgroup {
   detail::Setup make_setup() const;
   std::vector<detail::LaneResults> launch(const detail::Type& type,
                                           const std::vector<std::string>& snippets) const;
+
+  Subgroup configured(const std::function<void(Config&)>& change) const;
 
   Device device_;
   bool is_packed_ = false;
