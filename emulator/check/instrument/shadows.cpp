@@ -33,8 +33,9 @@ Shadows::Shadows(Prober& b, bool checks_shuffles, const std::function<bool(const
     for (const Value phi : phis_of(function, block)) {
       if (!is_doubtful_[phi]) continue;
       const auto add = [&](Type type) {
-        return function.add(
-            {Op::Phi, type, std::vector<Value>(function[phi].operands.size(), function.constant(type, 0))});
+        return function.add({Op::Phi, type,
+                             std::vector<Value>(function[phi].operands.size(), function.constant(type, 0)), 0,
+                             function[phi].blocks});
       };
       shadows_[phi] = {add(phi_mask_type(function[phi].type)), add(Type::I32)};
       phis_[block].push_back(phi);

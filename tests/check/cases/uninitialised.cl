@@ -55,7 +55,9 @@ CASE(array_element_twin) {
   int values[300], copy[300];
   for (int i = 0; i < 99; i++) values[i] = i;
   for (int i = 0; i < 300; i++) copy[i] = values[i];
-  out[GID] = copy[GID % 99];
+  int sum = 0;
+  for (int i = 0; i < GID % 99; i++) sum += copy[i];
+  out[GID] = sum;
 }
 
 typedef struct {
