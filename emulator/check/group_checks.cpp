@@ -82,7 +82,7 @@ void GroupChecks::depart(const Event& event) {
   }
   std::ranges::fill(arrived_, 0);
   calls_.clear();
-  order_.barrier(event.site.note.memory);
+  order_.barrier(event.site.note);
 
   for (const Copy& copy : copies_) {
     if (copy.is_awaited) order_.finish_copy(copy.time);

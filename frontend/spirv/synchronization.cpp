@@ -55,16 +55,18 @@ class Ordering {
 
 void fence(Emitter& e, bool is_sequential) { e.emit(Op::Fence, Void, {}, is_sequential ? 1 : 0); }
 
+bool may_be_opencl_c(const Module& module) {
+  const auto source = std::ranges::find(module.debug, OpSource, &Instruction::op);
+  return source == module.debug.end() || (*source)[0] == static_cast<uint32_t>(spv::SourceLanguage::OpenCL_C);
+}
+
 /// LLVM's translator makes the atomic functions of OpenCL C 1, which work between work-groups, look like
 /// relaxed ones with the scope of a work-group.
 Note describe_atomic(Emitter& e, const Instruction& instruction) {
   Note note = Ordering(e, instruction[1], instruction[2]).as_note(Note::Atomic);
   const bool is_explicit = std::exchange(e.has_explicit_scope, false);
   if (is_explicit || note.scope != isa::Scope::WorkGroup || note.order != Note::Relaxed) return note;
-  const auto source = std::ranges::find(e.unit.module.debug, OpSource, &Instruction::op);
-  if (source == e.unit.module.debug.end() ||
-      (*source)[0] == static_cast<uint32_t>(spv::SourceLanguage::OpenCL_C))
-    note.scope = isa::Scope::Device;
+  if (may_be_opencl_c(e.unit.module)) note.scope = isa::Scope::Device;
   return note;
 }
 
@@ -149,7 +151,11 @@ void translate_barrier(Emitter& e, const Instruction& instruction) {
   // In a shader, it waits only for the active lanes.
   if (barrier == Op::SubgroupBarrier && !e.unit.module.is_shader)
     e.note({.kind = Note::Converged, .number = 1});
-  e.note(ordering.as_note(Note::Barrier));
+  Note note = ordering.as_note(Note::Barrier);
+  // Only OpenCL C keeps the orders of local and global memory apart. In other languages any barrier passes on
+  // what a work-item has acquired, and DPC++'s reductions rely on that.
+  note.number = may_be_opencl_c(e.unit.module) ? 0 : Note::LocalMemory | Note::GlobalMemory;
+  e.note(note);
   e.emit(barrier, Void);
 }
 

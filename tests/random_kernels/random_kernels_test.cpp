@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <catch2/catch.hpp>
 
+#include "emulator/check/checker.hpp"
+#include "isa/verify.hpp"
 #include "tests/random_kernels/harness.hpp"
 #include "tests/random_kernels/reduce.hpp"
 
@@ -16,6 +18,7 @@ struct Trial {
   Engine engine;
   unsigned subgroup_size;
   bool is_exact = false;  ///< A wave is one subgroup, as under `lockstep sweep`.
+  bool is_checked = false;
 };
 
 device::Argument buffer(const std::vector<uint32_t>& words) {
@@ -36,12 +39,39 @@ device::Launch describe_launch(const Kernel& kernel, Trial trial, Output& output
           .find_allocation = [](uint64_t) { return std::nullopt; }};
 }
 
+device::LaunchResult launch_checked(const frontend::Program& program, device::Executable& executable,
+                                    device::Launch launch) {
+  check::CheckedKernel kernel(program, 0, Check::All, /*finds_deadlocks=*/false);
+  check::Setup setup{.kinds = Check::All,
+                     .dimensions = launch.range.dimensions,
+                     .global_offset = launch.range.offset,
+                     .global_size = launch.range.global,
+                     .subgroup_size = launch.subgroup_size,
+                     .find_allocation = std::identity(),
+                     .is_suppressed = [](const Diagnostic&) { return false; }};
+  for (const device::Argument& argument : launch.arguments) {
+    const auto* pointer = std::get_if<device::PointerArgument>(&argument);
+    setup.arguments.push_back(
+        {pointer != nullptr ? check::Block{pointer->bounds.base, pointer->bounds.size} : check::Block{}});
+  }
+  check::Checker checker(kernel, std::move(setup));
+  launch.instrumented = checker.instrumented();
+  isa::verify(*launch.instrumented, isa::Form::Portable);
+  launch.observers[isa::Probe::Checker] = &checker;
+  executable.launch(0, launch, workers());
+  return {checker.take_diagnostics()};
+}
+
 /// Empty if Lockstep agrees with the model.
-std::string compare(const Kernel& kernel, device::Executable& executable, Trial trial) {
+std::string compare(const Kernel& kernel, const frontend::Program& program, device::Executable& executable,
+                    Trial trial) {
   const Output expected = run_model(kernel, trial.subgroup_size);
   Output actual(kernel);
-  const device::LaunchResult result = executable.launch(0, describe_launch(kernel, trial, actual), workers());
+  const device::Launch launch = describe_launch(kernel, trial, actual);
+  const device::LaunchResult result = trial.is_checked ? launch_checked(program, executable, launch)
+                                                       : executable.launch(0, launch, workers());
   for (const device::Diagnostic& diagnostic : result.diagnostics) {
+    if (diagnostic.kind == "subgroup") continue;  // The kernels use what they shuffle from inactive lanes.
     if (diagnostic.kind != "bounds" || !expected.left_bounds)
       return fmt::format("line {}: {}", diagnostic.line, diagnostic.message);
   }
@@ -62,9 +92,10 @@ struct Failure {
 std::optional<Failure> first_failure(const Kernel& kernel, const std::vector<Trial>& trials) {
   Trial current = trials.front();
   try {
-    device::Executable executable(build(to_source(kernel)));
+    const auto program = build(to_source(kernel));
+    device::Executable executable(program);
     for (const Trial trial : trials) {
-      if (std::string what = compare(kernel, executable, current = trial); !what.empty())
+      if (std::string what = compare(kernel, *program, executable, current = trial); !what.empty())
         return Failure{trial, what};
     }
     return std::nullopt;
@@ -78,7 +109,11 @@ std::optional<Failure> first_failure(const Kernel& kernel, const std::vector<Tri
 std::vector<Trial> trials_for(uint64_t seed) {
   const auto size = [&](uint64_t shift) { return 1U << (seed + shift) % 8; };
   std::vector<Trial> trials = {
-      {Engine::Interpreter, size(0)}, {Engine::Interpreter, size(3), true}, {Engine::Interpreter, size(5)}};
+      {Engine::Interpreter, size(0)},
+      {Engine::Interpreter, size(3), true},
+      {Engine::Interpreter, size(5)},
+      {seed % 4 == 0 && setting("LOCKSTEP_TEST_JIT", 1) != 0 ? Engine::Jit : Engine::Interpreter,
+       size(seed / 8), true, true}};
   if (setting("LOCKSTEP_TEST_JIT", 1) != 0) trials.push_back({Engine::Jit, size(0), seed / 8 % 3 == 2});
   return trials;
 }

@@ -203,6 +203,15 @@ class Instrumenter {
     if (store.op != Op::Store || is_calculated(subject_.kernel(), store.operands[1]))
       return b_.constant(Type::Bool, 0);
     if ((store.as<Access>().marks & Access::Piece) != 0) return b_.constant(Type::Bool, 1);
+    const Value data = store.operands[1];
+    if (!subject_.was_optimised || !is_integer(b_.type_of(data))) return has_defined_part(value, store);
+    // An optimiser moves a small struct as one integer.
+    const Value mask = shadows_.bits(shadows_.of(data), b_.type_of(data));
+    return b_.binary(Op::Or, b_.with_constant(Op::Ne, mask, ~uint64_t{0}), has_defined_part(value, store));
+  }
+
+  /// Whether any of the stores that go together with this one has a defined value.
+  Value has_defined_part(Value value, const Instruction& store) {
     const auto [entry, is_new] = partly_defined_.try_emplace(subject_.demands_of(store).statement);
     if (!is_new) return entry->second;
     const std::vector<Value>& parts = stores_[entry->first];

@@ -72,7 +72,20 @@ class NoteReader {
   }
 
  private:
+  /// What the stores of one vector or struct have in common: all but a constant offset.
+  using StoreTarget = std::tuple<isa::BlockId, isa::Location, Value, Value>;
+
   bool wants(Check kinds) const { return subject_.kinds & kinds; }
+
+  StoreTarget target_of(const Instruction& store) const {
+    const isa::Function& function = b_.function;
+    const Instruction& pointer = function[store.operands[0]];
+    if (pointer.op != Op::Offset) return {b_.visiting, store.location, store.operands[0], kNone};
+    Value index = pointer.operands[1];
+    if (function[index].op == Op::Add && function.constant_bits(function[index].operands[1]))
+      index = function[index].operands[0];
+    return {b_.visiting, store.location, pointer.operands[0], function.constant_bits(index) ? kNone : index};
+  }
 
   Access with_demands(Access access, const Demands& demands) {
     access.allocation = subject_.demands.size();
@@ -82,9 +95,10 @@ class NoteReader {
 
   void attach_demands(Instruction& instruction) {
     auto access = instruction.as<Access>();
-    if (std::exchange(last_location_, instruction.location) != instruction.location ||
-        instruction.op != Op::Store)
-      ++statement_;
+    if (instruction.op == Op::Store) {
+      const StoreTarget target = target_of(instruction);
+      if (std::exchange(last_target_, target) != target) ++statement_;
+    }
     Demands demands{.statement = statement_};
     if (const auto noted = alignments_.extract(instruction.operands[0])) demands.alignment = noted.mapped();
     if (access.is_volatile) demands.atomic = std::exchange(atomic_, std::nullopt);
@@ -99,7 +113,6 @@ class NoteReader {
     switch (note.kind) {
       case Note::Variable: return forget(note, operands[0]);
       case Note::Aligned:
-        ++statement_;
         if (wants(Check::Bounds)) alignments_[operands[0]] = note.number;
         return;
       case Note::Atomic: atomic_ = note; return;
@@ -203,15 +216,20 @@ class NoteReader {
   std::optional<Note> atomic_;
   Note barrier_{Note::Barrier};
   uint32_t statement_ = 0;
-  isa::Location last_location_;
+  StoreTarget last_target_;
 };
 
 }  // namespace
 
-Subject::Subject(const isa::Module& program, uint32_t kernel, Check kinds)
-    : kinds(kinds), module(isa::extract_and_expand(program, kernel, [&](const isa::Function& function) {
+Subject::Subject(const isa::Module& program, uint32_t entry, Check kinds)
+    : kinds(kinds), module(isa::extract_and_expand(program, entry, [&](const isa::Function& function) {
         return is_library_arithmetic(program, function);
       })) {
+  // Unoptimised code begins by putting its parameters into variables.
+  was_optimised = !any_instruction(kernel(), [&](const Instruction& store) {
+    return store.op == Op::Store && kernel()[store.operands[0]].op == Op::Variable &&
+           kernel()[store.operands[1]].op == Op::Parameter;
+  });
   NoteReader(*this).run();
   // A promoted pointer lets its target be promoted.
   isa::Function& function = module.functions[0];

@@ -21,7 +21,7 @@ struct Demands {
 /// and nothing else is optimised: each branch, and each other access, is still there. The notes have become
 /// probes, or Demands. A Note that is left, with a type, is an undefined value; its immediate is its site.
 struct Subject {
-  Subject(const isa::Module& program, uint32_t kernel, Check kinds);
+  Subject(const isa::Module& program, uint32_t entry, Check kinds);
 
   const isa::Function& kernel() const { return module.functions[0]; }
   /// Until it is lowered, an access has no use for its number of an allocation, so that holds the index.
@@ -32,6 +32,7 @@ struct Subject {
   Check kinds;
   isa::Module module;
   Sites sites;
+  bool was_optimised;  ///< By the compiler that made the SPIR-V.
   std::vector<Demands> demands{1};
 };
 

@@ -96,19 +96,22 @@ bool Order::precedes(Record earlier, Record now, Memory memory) const {
          (!items_.empty() && knows(items_[item].known[memory], earlier));
 }
 
-void Order::barrier(uint8_t memory) {
+void Order::barrier(Note note) {
   tick();
   for (const Memory each : kMemories) {
-    if (!names(memory, each)) {
-      for (Item& item : items_)
-        item.published[each] = item.fenced[each][index(Scope::WorkGroup)].times[index(Scope::WorkItem)];
-      continue;
-    }
-    whole_group_.barrier[each] = now_;
+    Facts& known = whole_group_.known[each];
+    if (names(note.memory, each)) whole_group_.barrier[each] = now_;
     if (items_.empty()) continue;
-    for (Item& item : items_) whole_group_.known[each].join(std::exchange(item.known[each], {}), budget_);
-    for (Team& subgroup : subgroups_)
-      whole_group_.known[each].join(std::exchange(subgroup.known[each], {}), budget_);
+    if (names(note.memory | note.number, each)) {
+      for (Item& item : items_) known.join(std::exchange(item.known[each], {}), budget_);
+      for (Team& subgroup : subgroups_) known.join(std::exchange(subgroup.known[each], {}), budget_);
+    }
+    if (names(note.memory, each)) continue;
+    for (Item& item : items_) {
+      const Past& fenced = item.fenced[each][index(Scope::WorkGroup)];
+      item.published[each] = fenced.times[index(Scope::WorkItem)];
+      known.join(fenced.known, budget_);
+    }
   }
 }
 

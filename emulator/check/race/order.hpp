@@ -60,8 +60,9 @@ class Order {
   /// The narrowest scope that holds the work-items of both.
   isa::Scope distance(Record a, Record b) const;
 
-  // In these, `memory` has bits of Note::Memory.
-  void barrier(uint8_t memory);
+  /// The note's number names further memory, for which the barrier passes on only what has been acquired.
+  void barrier(isa::Note note);
+  /// `memory` has bits of Note::Memory.
   void subgroup_barrier(unsigned subgroup, uint8_t memory);
   void fence(uint32_t item, isa::Note note);
   void read_atomic(uint32_t item, uint64_t address, Memory where, isa::Note note);
