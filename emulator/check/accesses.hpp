@@ -13,10 +13,10 @@ struct Accesses {
   unsigned subgroup;
   uint64_t base;
   engine::LaneMask lanes;
-  const uint64_t* offsets;    ///< By lane.
-  bool is_uniform;            ///< The offsets are all the same.
-  bool is_aligned;            ///< Each address is a multiple of the size of the access.
-  engine::LaneValues values;  ///< Of a write.
+  const uint64_t* offsets;                     ///< By lane.
+  bool is_uniform;                             ///< The offsets are all the same.
+  bool is_aligned;                             ///< Each address is a multiple of the size of the access.
+  const engine::LaneValues* values = nullptr;  ///< Of a write.
 };
 
 /// As engine::for_each_lane(), in a form that costs less when the lanes are neighbours.

@@ -49,8 +49,8 @@ struct Context {
 struct Event {
   uint32_t number;
   const Site& site;
-  engine::LaneMask lanes;
-  std::span<const engine::LaneValues> operands;
+  const engine::LaneMask& lanes;
+  const std::span<const engine::LaneValues>& operands;
   uint64_t* results;
 };
 

@@ -45,7 +45,7 @@ LaneMask GroupChecks::present_lanes(unsigned subgroup) const {
 }
 
 void GroupChecks::arrive(const Event& event) {
-  const engine::LaneValues trips = event.operands[0];
+  const engine::LaneValues& trips = event.operands[0];
   const unsigned first = engine::first_lane(event.lanes);
   if (waiting_at_ == nullptr) {
     waiting_at_ = &event.site;
@@ -137,7 +137,7 @@ void GroupChecks::check_broadcast_id(const Event& event) {
   constexpr const char* kWhat = "the id to take a value from";
   if (event.site.note.scope == isa::Scope::WorkGroup)
     return check_agreement_at_barrier("subgroup", kWhat, event);
-  const engine::LaneValues id = event.operands[0];
+  const engine::LaneValues& id = event.operands[0];
   if (id.is_uniform) return;
   const unsigned first = engine::first_lane(event.lanes);
   uint64_t differences = 0;

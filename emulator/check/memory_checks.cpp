@@ -98,8 +98,8 @@ engine::Place MemoryChecks::locate(const Region& region, unsigned lane, uint64_t
 }
 
 bool MemoryChecks::visit(const Event& event, uint64_t time) {
-  const engine::LaneValues base = event.operands[kBase];
-  const engine::LaneValues size = event.operands[kSize];
+  const engine::LaneValues& base = event.operands[kBase];
+  const engine::LaneValues& size = event.operands[kSize];
   bool has_results = false;
   LaneMask without_results = 0;
   for (LaneMask left = event.lanes; left != 0;) {
@@ -135,9 +135,17 @@ bool MemoryChecks::visit_region(const Event& event, LaneMask lanes, Region& regi
   const bool reads_undefined =
       site.kind != Site::Write && region.contents &&
       !(region.space == Space::Global ? region.contents->is_defined() : region.contents->settle());
+  if (site.kind == Site::Settled) {
+    std::fill_n(event.results, context_.subgroup_size, 1);
+    return !reads_undefined;
+  }
   const bool is_restricted = !region.may_read || !region.may_write || !region.mappings.empty();
 
-  const engine::LaneValues offset = event.operands[kOffset];
+  if (site.kind == Site::Read && !reads_undefined && !is_restricted && !site.may_race && !site.synchronizes &&
+      site.alignment == 1)
+    return false;
+
+  const engine::LaneValues& offset = event.operands[kOffset];
   std::array<uint64_t, isa::kMaxLanes> repeated;
   if (offset.is_uniform) std::fill_n(repeated.begin(), context_.subgroup_size, offset[0]);
   Accesses accesses{event.number,
@@ -146,7 +154,7 @@ bool MemoryChecks::visit_region(const Event& event, LaneMask lanes, Region& regi
                     lanes,
                     offset.is_uniform ? repeated.data() : offset.words,
                     offset.is_uniform};
-  if (event.operands.size() > kValue) accesses.values = event.operands[kValue];
+  if (event.operands.size() > kValue) accesses.values = &event.operands[kValue];
 
   // The engine reports the lanes that are out of bounds.
   const uint64_t last = region.bounds.size - site.size;
@@ -213,20 +221,22 @@ void MemoryChecks::check_permissions(const Site& site, const Accesses& accesses,
   });
 }
 
-void MemoryChecks::check_races(const Site& site, Accesses accesses, const Region& region, uint64_t time) {
+void MemoryChecks::check_races(const Site& site, const Accesses& accesses, const Region& region,
+                               uint64_t time) {
   const Memory memory = region.space == Space::Local ? kLocal : kGlobal;
-  const auto record = [&] {
-    for (const Race& race : races_.access(accesses, memory, time)) report_race(race, region);
+  const auto record = [&](const Accesses& some) {
+    for (const Race& race : races_.access(some, memory, time)) report_race(race, region);
   };
-  if (!site.synchronizes && site.kind != Site::Acquire) return record();
+  if (!site.synchronizes && site.kind != Site::Acquire) return record(accesses);
   // Lanes take effect in rising order, and each may acquire what the one before has released.
   engine::for_each_lane(accesses.lanes, [&](unsigned lane) {
     const uint32_t item = context_.item(lane).number;
     const uint64_t address = accesses.base + accesses.offsets[lane];
-    accesses.lanes = LaneMask{1} << lane;
+    Accesses one = accesses;
+    one.lanes = LaneMask{1} << lane;
     if (site.kind != Site::Write) order().read_atomic(item, address, memory, site.note);
     if (site.kind == Site::Acquire) return;
-    if (site.may_race) record();
+    if (site.may_race) record(one);
     if (site.kind != Site::Read) order().write_atomic(item, address, memory, site.note);
   });
   if (site.kind != Site::Read && site.kind != Site::Acquire) order().tick();

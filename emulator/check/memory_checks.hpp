@@ -36,7 +36,7 @@ class MemoryChecks {
   bool visit_region(const Event& event, engine::LaneMask lanes, Region& region, uint64_t time);
   void check_alignment(const Site& site, const Accesses& accesses, const Region& region);
   void check_permissions(const Site& site, const Accesses& accesses, const Region& region);
-  void check_races(const Site& site, Accesses accesses, const Region& region, uint64_t time);
+  void check_races(const Site& site, const Accesses& accesses, const Region& region, uint64_t time);
   void report_race(const Race& race, const Region& region);
   template <class T>
   bool read_contents(const Event& event, const Accesses& accesses, Region& region);

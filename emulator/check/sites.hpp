@@ -19,6 +19,7 @@ struct Site {
     Update,     ///< The same, where the new value depends on the old.
     Acquire,    ///< (pointer) After an atomic that may have read what another has released.
     Alignment,  ///< (pointer) For an access that is not otherwise observed.
+    Settled,    ///< (pointer) -> whether all of that local memory is defined.
     Variable,   ///< (pointer) It loses its contents. Also an origin.
     Shuffle,    ///< Only an origin.
     Use,        ///< (origin) An undefined value has an effect.

@@ -40,6 +40,7 @@ class WorkerChecker final : public engine::WorkerObserver {
       case Site::Update:
       case Site::Acquire:
       case Site::Alignment:
+      case Site::Settled:
       case Site::Variable: return memory_.visit(event, site.is_async ? group_.copy_time() : order().now());
       case Site::Use:
         engine::for_each_lane(event.lanes, [&](unsigned lane) {

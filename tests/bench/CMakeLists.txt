@@ -42,6 +42,9 @@ foreach(engine interpreter jit)
   endforeach()
 endforeach()
 
+add_test(NAME bench_draws_no_report COMMAND lockstep_tool exec --check -- $<TARGET_FILE:lockstep-bench> --check)
+set_tests_properties(bench_draws_no_report PROPERTIES FAIL_REGULAR_EXPRESSION "no kernel ran")
+
 file(GLOB shaders CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/bench/shaders/*.comp)
 foreach(shader IN LISTS shaders)
   cmake_path(GET shader STEM name)

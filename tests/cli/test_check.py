@@ -176,7 +176,7 @@ def test_a_seed_shuffles_work_groups_and_subgroups_repeatably():
 
     def order(seed, engine="auto"):
         text = lockstep("run", *words, "--seed", str(seed), "--engine", engine).stdout
-        return [int(number) for number in re.findall(r"\d+", text)][-32:]
+        return [int(number) for number in re.sub(r"\[.*?\]|order: int", "", text).split()]
 
     first = order(1)
     assert sorted(first) == list(range(32)) and first != order(2)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "emulator/check/instrument/private_shadows.hpp"
+#include "isa/analysis/control_flow.hpp"
 
 namespace lockstep::check {
 namespace {
@@ -55,7 +56,11 @@ class Instrumenter {
   }
 
   void run() {
-    b_.run([&](Value value, Instruction& instruction) { return visit(value, instruction); });
+    find_repeated_loads();
+    b_.run([&](Value value, Instruction& instruction) {
+      const bool is_programs = value < subject_.kernel().values.size();
+      return is_programs ? visit(value, instruction) : value;
+    });
     shadows_.finish();
     private_shadows_.finish();
   }
@@ -89,6 +94,45 @@ class Instrumenter {
            (access.as<Access>().marks & Access::Internal) == 0 && !pointers_.is_between_barriers(value);
   }
 
+  /// A load from local memory that cannot race has nothing to show once all of that memory is defined. If it
+  /// runs many times between barriers, it pays to ask that once, after each.
+  void find_repeated_loads() {
+    const isa::Function& kernel = subject_.kernel();
+    const isa::ControlFlow flow(kernel);
+    const std::vector<isa::BlockId> home = defining_blocks(kernel);
+    std::set<isa::BlockId> loops_with_barriers;
+    for_each_instruction(kernel, [&](Value value, const Instruction& instruction) {
+      if (instruction.op == Op::Barrier) loops_with_barriers.insert(flow.loop[home[value]]);
+    });
+    for_each_instruction(kernel, [&](Value value, const Instruction& load) {
+      const isa::BlockId loop = flow.loop[home[value]];
+      if (load.op != Op::Load || load.as<Access>().is_volatile || !pointers_.is_between_barriers(value) ||
+          loop == kNone || loops_with_barriers.contains(loop) || needed_alignment(load) != 1)
+        return;
+      repeated_loads_.insert(value);
+      const auto [entry, is_new] = is_settled_.try_emplace(pointers_.root_of(load.operands[0]));
+      if (is_new) entry->second = b_.variable({1, 1});
+    });
+  }
+
+  void ask_what_is_settled() {
+    for (const auto& [root, variable] : is_settled_) {
+      const Instruction& definition = b_.function[root];
+      const Value pointer =
+          definition.op == Op::Global ? b_.emit(Op::Global, Type::Ptr, {}, definition.immediate) : root;
+      b_.store(variable, b_.probe({Site::Settled}, {pointer}, Type::I8));
+    }
+  }
+
+  /// 1 if it is certain to be had. Where an argument points is not known yet.
+  uint32_t needed_alignment(const Instruction& access) const {
+    const Value pointer = access.operands[0];
+    const uint32_t alignment = subject_.demands_of(access).alignment;
+    const bool may_be_argument = access.as<Access>().space != Space::Local &&
+                                 watch_of(access) != Watch::Nothing && !private_shadows_.covers(pointer);
+    return !may_be_argument && pointers_.is_aligned(pointer, alignment) ? 1 : alignment;
+  }
+
   bool is_wide_atomic(const Instruction& access) const {
     const auto& atomic = subject_.demands_of(access).atomic;
     return atomic && atomic->scope == isa::Scope::Device;
@@ -106,6 +150,8 @@ class Instrumenter {
       forget(instruction.operands[1], instruction.as<isa::Probe>().site);
       return kNone;
     }
+    if (const Site* site = site_at(b_.sites, instruction); site != nullptr && site->kind == Site::Departure)
+      ask_what_is_settled();
     if (instruction.op == Op::Branch) report_use(instruction.operands[0], Site::Effect::Branch);
     if (instruction.op == Op::Host && instruction.as<isa::Service>() == isa::Service::Print) {
       for (const Value operand : instruction.operands) report_use(operand, Site::Effect::Print);
@@ -134,7 +180,7 @@ class Instrumenter {
     const bool is_private = private_shadows_.covers(pointer);
     if (!is_private && watch_of(access) != Watch::Nothing) return observe_access(value, access);
 
-    if (!pointers_.is_aligned(pointer, demands.alignment))
+    if (needed_alignment(access) != 1)
       b_.probe({.kind = Site::Alignment, .size = size_of(access), .alignment = demands.alignment}, {pointer});
     if (!is_private) {
       if (kind_of(access) > Site::Write) report_use(access.operands.back(), Site::Effect::Output);
@@ -169,11 +215,15 @@ class Instrumenter {
             access.as<Access>().space == Space::Local || access.as<Access>().space == Space::Generic,
         .follows_contents = may_load_undefined(access),
         .synchronizes = demands.atomic && needs_order_ && (has_fences_ || note.order != isa::Note::Relaxed),
-        .alignment = demands.alignment};
+        .alignment = needed_alignment(access)};
     const Value pointer = access.operands[0];
     const uint32_t number = b_.add_site(site);
 
-    const Value mask = b_.probe_if(b_.constant(Type::Bool, 1), number, operands_to_show(value, access),
+    const Value is_needed =
+        repeated_loads_.contains(value)
+            ? b_.with_constant(Op::Eq, b_.load(Type::I8, is_settled_[pointers_.root_of(pointer)]), 0)
+            : b_.constant(Type::Bool, 1);
+    const Value mask = b_.probe_if(is_needed, number, operands_to_show(value, access),
                                    site.follows_contents ? isa::integer_type(site.size) : Type::Void);
     if (site.follows_contents) shadows_.set(value, {mask, b_.i32(origin(number))});
     b_.keep(value);
@@ -234,7 +284,9 @@ class Instrumenter {
   bool needs_order_ = false;  // Whether what atomics order could make any difference.
   Shadows shadows_;
   PrivateShadows private_shadows_;
-  // Both by statement.
+  std::set<Value> repeated_loads_;
+  std::map<Value, Value> is_settled_;  // By root, a variable.
+                                       // Both by statement.
   std::unordered_map<uint32_t, std::vector<Value>> stores_;
   std::unordered_map<uint32_t, Value> partly_defined_;
 };

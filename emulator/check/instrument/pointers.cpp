@@ -71,7 +71,7 @@ Pointers::Pointers(const Subject& subject)
       if (root_of(operand) != kNone) usage_[root_of(operand)].escapes = true;
     }
   });
-  find_loads_between_barriers(subject);
+  find_accesses_between_barriers(subject);
 }
 
 bool Pointers::trace(Value value) {
@@ -113,11 +113,10 @@ bool Pointers::is_aligned(Value pointer, uint32_t alignment) const {
 
 /// Each barrier that orders local memory has a bit, and each access the bits of those that may have been the
 /// last before it. Barriers that share a bit only make the answer more cautious.
-void Pointers::find_loads_between_barriers(const Subject& subject) {
+void Pointers::find_accesses_between_barriers(const Subject& subject) {
   std::vector<uint64_t> at_start(kernel_.blocks.size());
   at_start[0] = 1;
-  std::map<Value, uint64_t> loads;
-  std::map<Value, uint64_t> writes;  // By root.
+  std::map<Value, uint64_t> accesses;
   for (bool changed = true; std::exchange(changed, false);) {
     unsigned barriers = 0;
     for (isa::BlockId block = 0; block < kernel_.blocks.size(); ++block) {
@@ -128,21 +127,31 @@ void Pointers::find_loads_between_barriers(const Subject& subject) {
         if (site != nullptr && site->kind == Site::Departure &&
             (site->note.memory & isa::Note::LocalMemory) != 0)
           after = uint64_t{1} << ++barriers % kAllBits;
-        if (!has_trait(instruction.op, isa::Memory)) continue;
-        const Space space = instruction.as<Access>().space;
-        if (instruction.op == Op::Load && space == Space::Local) loads[value] = after;
-        if (instruction.op != Op::Load && (space == Space::Local || space == Space::Generic))
-          writes[root_of(instruction.operands[0])] |= after;
+        if (has_trait(instruction.op, isa::Memory)) accesses[value] = after;
       }
       for (const isa::BlockId target : kernel_.terminator(block).blocks)
         changed |= (after & ~std::exchange(at_start[target], at_start[target] | after)) != 0;
     }
   }
-  for (const auto& [load, after] : loads) {
-    const Value root = root_of(kernel_[load].operands[0]);
+  const auto is_atomic = [&](Value access) {
+    const auto& atomic = subject.demands_of(kernel_[access]).atomic;
+    return atomic && atomic->scope >= isa::Scope::WorkGroup;
+  };
+  // Both by root.
+  std::map<Value, uint64_t> writes;
+  std::map<Value, uint64_t> plain_accesses;
+  for (const auto& [access, after] : accesses) {
+    const Value root = root_of(kernel_[access].operands[0]);
+    if (kernel_[access].op != Op::Load) writes[root] |= after;
+    if (!is_atomic(access)) plain_accesses[root] |= after;
+  }
+  for (const auto& [access, after] : accesses) {
+    const Value root = root_of(kernel_[access].operands[0]);
     const Usage usage = usage_of(root);
-    if (root != kNone && !usage.escapes && !usage.is_copied_async && (writes[root] & after) == 0)
-      between_barriers_.insert(load);
+    if (root == kNone || kernel_[access].as<Access>().space != Space::Local || usage.escapes ||
+        usage.is_copied_async)
+      continue;
+    if ((writes[root] & after) == 0 || (plain_accesses[root] & after) == 0) between_barriers_.insert(access);
   }
 }
 

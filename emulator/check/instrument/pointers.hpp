@@ -33,15 +33,16 @@ class Pointers {
   const Usage& rootless_usage() const { return rootless_; }
   /// Whether the pointer's distance from its root is always a multiple of this.
   bool is_aligned(isa::Value pointer, uint32_t alignment) const;
-  /// Whether a load reads local memory that nothing writes between the barriers before and after it.
-  bool is_between_barriers(isa::Value load) const { return between_barriers_.contains(load); }
+  /// Whether an access is to local memory which, between the barriers before and after it, is only read or
+  /// only used by atomics.
+  bool is_between_barriers(isa::Value access) const { return between_barriers_.contains(access); }
 
  private:
   static constexpr isa::Value kSeveral = isa::kNone - 1;
 
   bool trace(isa::Value value);
   void note_uses(const Subject& subject, const isa::Instruction& instruction);
-  void find_loads_between_barriers(const Subject& subject);
+  void find_accesses_between_barriers(const Subject& subject);
 
   const isa::Function& kernel_;
   std::vector<isa::Value> roots_;           // kNone for a null or undefined pointer.

@@ -4,8 +4,52 @@
 #include <utility>
 
 namespace lockstep::check {
+namespace {
 
 using isa::Scope;
+
+/// What Order would say for the commonest reasons, from a record's bits alone. It is of the running
+/// work-group, and older than some time, if it lies within a span from the group's start.
+template <Memory kMemory>
+class QuickOrder {
+ public:
+  QuickOrder(const RecordLayout& layout, const Order& order, unsigned subgroup, unsigned subgroup_size)
+      : group_start_(order.stamp(0)),
+        settled_span_(order.barrier_time(kMemory) << layout.time_shift),
+        subgroup_span_(
+            std::max(settled_span_, order.subgroup_barrier_time(subgroup, kMemory) << layout.time_shift)),
+        group_span_(Record{1} << layout.group_shift),
+        item_mask_(-group_span_ | ((Record{1} << layout.time_shift) - (Record{1} << layout.item_shift))),
+        subgroup_mask_(item_mask_ & ~(Record{subgroup_size - 1} << layout.item_shift)) {}
+
+  /// Whether nothing can race with it any more.
+  bool is_gone(Record record) const {
+    return record == 0 || (kMemory == kLocal && (record - group_start_ >= group_span_ || is_settled(record)));
+  }
+
+  bool plainly_precedes(Record record, Record now) const {
+    if (((record | now) & kAsync) != 0) return is_settled(record);
+    return ((record ^ now) & item_mask_) == 0 ||
+           record - group_start_ < (((record ^ now) & subgroup_mask_) == 0 ? subgroup_span_ : settled_span_);
+  }
+
+  /// As Order::distance().
+  unsigned distance(Record a, Record b) const {
+    return ((a ^ b) >= group_span_ ? 1 : 0) + (((a ^ b) & subgroup_mask_) != 0 ? 1 : 0) +
+           (((a ^ b) & item_mask_) != 0 ? 1 : 0);
+  }
+
+ private:
+  bool is_settled(Record record) const {
+    return record - group_start_ < settled_span_ && (record & kAsync) == 0;
+  }
+
+  Record group_start_, settled_span_, subgroup_span_, group_span_;
+  // The bits that are the same in the records of one work-item, and of one subgroup.
+  Record item_mask_, subgroup_mask_;
+};
+
+}  // namespace
 
 /// The accesses of one subgroup at one site, each of which moves a `T`.
 template <class T, Memory kMemory>
@@ -24,13 +68,7 @@ class RaceDetector::Pass {
                     ? 0
                     : kPlain) |
                (site_.is_async ? kAsync : 0)),
-        group_start_(detector.order_.stamp(0)),
-        settled_span_(detector.order_.barrier_time(kMemory) << layout_.time_shift),
-        subgroup_span_(detector.order_.subgroup_barrier_time(accesses.subgroup, kMemory)
-                       << layout_.time_shift),
-        group_span_(Record{1} << layout_.group_shift),
-        item_mask_(-group_span_ | ((Record{1} << layout_.time_shift) - (Record{1} << layout_.item_shift))),
-        subgroup_mask_(item_mask_ & ~(Record{detector.subgroup_size_ - 1} << layout_.item_shift)) {}
+        quick_(layout_, detector.order_, accesses.subgroup, detector.subgroup_size_) {}
   Pass(const Pass&) = delete;
   Pass& operator=(const Pass&) = delete;
   ~Pass() { leave(); }
@@ -41,35 +79,67 @@ class RaceDetector::Pass {
     if (accesses_.is_uniform && site_.kind == Site::Read)
       lanes = engine::LaneMask{1} << engine::first_lane(lanes) | engine::LaneMask{1}
                                                                      << engine::last_lane(lanes);
-    if (site_.kind == Site::Write && !site_.is_atomic) {
-      for_lanes(lanes, [&](unsigned lane) { access<true>(lane); });
-    } else {
-      for_lanes(lanes, [&](unsigned lane) { access<false>(lane); });
+    const bool stores = site_.kind == Site::Write && !site_.is_atomic;
+    for (unsigned half = 0; lanes != 0; half += 64, lanes >>= 64) {
+      for (auto left = static_cast<uint64_t>(lanes); left != 0;) {
+        const unsigned lane = half + std::countr_zero(left);
+        const uint64_t address = accesses_.base + accesses_.offsets[lane];
+        if (address >> Chunk::kShift != chunk_number_) enter(address);
+        const uint64_t before = left;
+        if (has_own_cells_)
+          left = stores ? replace_records<true>(half, left) : replace_records<false>(half, left);
+        if (left != before) continue;
+        access_in_parts(address, first_ + (Record{lane} << layout_.item_shift), lane);
+        if (stores) store(address, (*accesses_.values)[lane]);
+        left &= left - 1;
+      }
     }
   }
 
  private:
+  using Quick = QuickOrder<kMemory>;
   static constexpr unsigned kSizeShift = std::countr_zero(sizeof(T));
 
   /// A plain write is made here too, ahead of the kernel's own and under the lock, so that whoever finds its
   /// record can tell whether it wrote the same value.
-  template <bool kStores>
-  [[gnu::always_inline]] void access(unsigned lane) {
-    const uint64_t address = accesses_.base + accesses_.offsets[lane];
-    const Record now = first_ + (Record{lane} << layout_.item_shift);
-    if (address >> Chunk::kShift != chunk_number_) enter(address);
-    if (has_own_cells_) [[likely]] {
-      const size_t cell = address % Chunk::kBytes >> kSizeShift;
-      if (!try_quickly(cell, now)) visit(cell, now, address, lane);
-    } else {
-      access_in_parts(address, now, lane);
-    }
-    if (!kStores) return;
-    const auto value = static_cast<T>(accesses_.values[lane]);
+  static void store(uint64_t address, T value) {
     std::memcpy(reinterpret_cast<void*>(address), &value, sizeof value);
   }
 
-  [[gnu::noinline]] void access_in_parts(uint64_t address, Record now, unsigned lane) {
+  /// The usual case, for as many of these lanes as it holds: the access is in the same chunk, and supersedes
+  /// the cell's only record, if it has one. Gives the lanes that are left.
+  template <bool kStores>
+  uint64_t replace_records(unsigned half, uint64_t lanes) const {
+    // Copies, which the compiler can see that no store changes.
+    const Quick quick = quick_;
+    const auto planes = chunk_->planes;
+    const unsigned plane_count = chunk_->plane_count;
+    const uint64_t start = accesses_.base - (chunk_number_ << Chunk::kShift);
+    const uint64_t base = accesses_.base;
+    const uint64_t* offsets = accesses_.offsets;
+    const engine::LaneValues values =
+        kStores ? engine::LaneValues{accesses_.values->words, accesses_.values->is_uniform}
+                : engine::LaneValues{};
+    const Record first = first_;
+    const unsigned item_shift = layout_.item_shift;
+    for (; lanes != 0; lanes &= lanes - 1) {
+      const unsigned lane = half + std::countr_zero(lanes);
+      const uint64_t offset = offsets[lane];
+      if (start + offset >= Chunk::kBytes) break;
+      const size_t cell = (start + offset) >> kSizeShift;
+      const Record now = first + (Record{lane} << item_shift);
+      if (plane_count > 1 &&
+          (!quick.is_gone(planes[1][cell]) || (plane_count > 2 && !quick.is_gone(planes[2][cell]))))
+        break;
+      const Record only = planes[0][cell];
+      if (!quick.is_gone(only) && !(is_as_strong(now, only) && quick.plainly_precedes(only, now))) break;
+      planes[0][cell] = now;
+      if (kStores) store(base + offset, values[lane]);
+    }
+    return lanes;
+  }
+
+  void access_in_parts(uint64_t address, Record now, unsigned lane) {
     for (uint64_t part = address; part < address + sizeof(T); part += uint64_t{1} << chunk_->cell_shift) {
       if (part >> Chunk::kShift != chunk_number_) enter(part);
       visit(part % Chunk::kBytes >> chunk_->cell_shift, now, address, lane);
@@ -91,43 +161,14 @@ class RaceDetector::Pass {
     if (kMemory == kGlobal && chunk_ != nullptr) std::exchange(chunk_, nullptr)->unlock();
   }
 
-  bool is_settled(Record record) const {
-    return record - group_start_ < settled_span_ && (record & kAsync) == 0;
-  }
-
-  /// Whether nothing can race with it any more.
-  bool is_gone(Record record) const {
-    return record == 0 || (kMemory == kLocal && (record - group_start_ >= group_span_ || is_settled(record)));
-  }
-
-  /// What Order::precedes() would say for the commonest reasons.
-  bool plainly_precedes(Record record, Record now) const {
-    if (((record | now) & kAsync) != 0) return is_settled(record);
-    return ((record ^ now) & item_mask_) == 0 ||
-           record - group_start_ < (((record ^ now) & subgroup_mask_) == 0
-                                        ? std::max(subgroup_span_, settled_span_)
-                                        : settled_span_);
-  }
-
-  /// Handles a cell whose only record, if any, the new one supersedes.
-  [[gnu::always_inline]] bool try_quickly(size_t cell, Record now) {
-    for (unsigned plane = 1; plane < chunk_->plane_count; ++plane) {
-      if (!is_gone(chunk_->planes[plane][cell])) return false;
-    }
-    Record& only = chunk_->planes[0][cell];
-    if (!is_gone(only) && !(is_as_strong(now, only) && plainly_precedes(only, now))) return false;
-    only = now;
-    return true;
-  }
-
   void visit(size_t cell, Record now, uint64_t address, unsigned lane) {
     Record* vacant = nullptr;
     bool is_covered = false;
     for (unsigned plane = chunk_->plane_count; plane-- > 0;) {
       Record& record = chunk_->planes[plane][cell];
-      if (!is_gone(record)) {
-        const bool precedes =
-            plainly_precedes(record, now) || (may_conflict(record, now) && judge(record, now, address, lane));
+      if (!quick_.is_gone(record)) {
+        const bool precedes = quick_.plainly_precedes(record, now) ||
+                              (may_conflict(record, now) && judge(record, now, address, lane));
         if (!precedes || !is_as_strong(now, record)) {
           // By the same work-item, at the same time.
           is_covered |= (record ^ now) >> layout_.item_shift == 0 && is_as_strong(record, now) &&
@@ -151,7 +192,7 @@ class RaceDetector::Pass {
         detector_.order_.distance(record, now) <= std::min(site_.note.scope, other.note.scope))
       return false;
     const auto is_plain_write = [](const Site& site) { return site.kind == Site::Write && !site.is_atomic; };
-    const auto value = static_cast<T>(site_.kind == Site::Write ? accesses_.values[lane] : 0);
+    const auto value = static_cast<T>(site_.kind == Site::Write ? (*accesses_.values)[lane] : 0);
     const bool is_same = is_plain_write(site_) && is_plain_write(other) &&
                          std::memcmp(reinterpret_cast<void*>(address), &value, sizeof value) == 0;
     detector_.found_.push_back({record, now, address, is_same});
@@ -166,8 +207,8 @@ class RaceDetector::Pass {
       Record& record = chunk_->planes[plane][cell];
       if (((record ^ now) & kSort) != 0) continue;
       ++alike;
-      if (nearest == nullptr ||
-          std::pair(distance(record, now), record) < std::pair(distance(*nearest, now), *nearest))
+      if (nearest == nullptr || std::pair(quick_.distance(record, now), record) <
+                                    std::pair(quick_.distance(*nearest, now), *nearest))
         nearest = &record;
     }
     // Two of a sort are enough.
@@ -182,22 +223,13 @@ class RaceDetector::Pass {
     return chunk_->plane_count > 1 || (now & kWrites) != 0 ? weakest : nullptr;
   }
 
-  /// As Order::distance().
-  unsigned distance(Record a, Record b) const {
-    return ((a ^ b) >= group_span_ ? 1 : 0) + (((a ^ b) & subgroup_mask_) != 0 ? 1 : 0) +
-           (((a ^ b) & item_mask_) != 0 ? 1 : 0);
-  }
-
   RaceDetector& detector_;
-  const RecordLayout layout_;
+  const RecordLayout& layout_;
   History::Cursor& cursor_;
-  const Accesses accesses_;
+  const Accesses& accesses_;
   const Site& site_;
   const Record first_;  // For lane 0.
-  // A record is of this work-group, and older than some time, if it lies within a span from the start.
-  const Record group_start_, settled_span_, subgroup_span_, group_span_;
-  // The bits that are the same in the records of one work-item, and of one subgroup.
-  const Record item_mask_, subgroup_mask_;
+  const Quick quick_;
 
   Chunk* chunk_ = nullptr;
   uint64_t chunk_number_ = ~uint64_t{0};

@@ -48,6 +48,10 @@ std::string details(const Group& group) {
   if (first.problem().empty()) return text;
   std::vector<std::string_view> lines = split(first.output, "\n");
   std::erase(lines, "");
+  // Each fault is given by its first line, as its notes would crowd the others out.
+  const auto reports_fault = [](std::string_view line) { return line.find(": error: [") != line.npos; };
+  if (first.faults > 0 && std::ranges::any_of(lines, reports_fault))
+    std::erase_if(lines, std::not_fn(reports_fault));
   for (size_t i = lines.size() - std::min(lines.size(), kOutputLinesShown); i < lines.size(); ++i)
     text += fmt::format("    {} | {}\n", first.label, lines[i]);
   return text;

@@ -205,8 +205,10 @@ engine::Place GroupRunner::locate(unsigned lane, uint64_t base, uint64_t size, u
     place.space = globals[index].space;
   }
   for (const isa::MemoryLayout::Local& local : variant_.layout.locals) {
-    if (inputs_[input::LocalMemory] + local.offset == base)
-      place.name = fmt::format("local variable '{}'", globals[local.global].name);
+    if (inputs_[input::LocalMemory] + local.offset != base) continue;
+    // Clang puts the kernel's name and a dot before it.
+    const std::string& name = globals[local.global].name;
+    place.name = fmt::format("local variable '{}'", name.substr(name.find('.') + 1));
   }
   for (const isa::MemoryLayout::Private& variable : variant_.layout.privates) {
     if (private_copy(variable, lane).base != base) continue;

@@ -159,6 +159,26 @@ CASE(local_memory_twin) {
   out[GID] = select(0, value, LID > 0);
 }
 
+CASE(read_in_a_loop) {
+  local int tile[GROUP];
+  if (LID > 0 || GROUP_ID < 3) tile[LID] = GID;
+  barrier(LOCAL);
+  int sum = 0;
+  for (int i = 0; i < GROUP; i++) sum += tile[i];
+  out[GID] = sum;  // [uninit]
+}
+CASE(read_in_a_loop_twin) {
+  local int tile[GROUP];
+  int sum = 0;
+  for (int round = 0; round < 2; round++) {
+    if (LID % 2 == round) tile[LID] = GID;
+    barrier(LOCAL);
+    for (int i = 0; i < GROUP; i += 2 - round) sum += tile[i];
+    barrier(LOCAL);
+  }
+  out[GID] = sum;
+}
+
 CASE(left_by_another_group) {
   local int total;
   if (GID == 0) total = 1;
