@@ -179,7 +179,7 @@ bool MemoryChecks::visit_region(const Event& event, LaneMask lanes, Region& regi
   if (is_restricted && site.kind != Site::Acquire) check_permissions(site, accesses, region);
   if ((site.may_race || site.synchronizes || site.kind == Site::Acquire) && region.space != Space::Private)
     check_races(site, accesses, region, time);
-  if (!region.contents || site.kind == Site::Acquire) return false;
+  if (site.kind == Site::Acquire) return false;
   return with_type_of_size(site.size, [&]<class T> {
     const bool has_masks =
         reads_undefined && site.follows_contents && read_contents<T>(event, accesses, region);
@@ -295,7 +295,7 @@ bool MemoryChecks::read_contents(const Event& event, const Accesses& accesses, R
 template <class T>
 void MemoryChecks::write_contents(const Event& event, const Accesses& accesses, Region& region,
                                   bool has_old_masks) {
-  Contents& contents = *region.contents;
+  Contents* contents = region.contents.get();
   const uint64_t start = region.start;
   const bool keeps_old = has_old_masks && event.site.kind == Site::Update;
   uint64_t any = keeps_old ? 1 : 0;
@@ -303,9 +303,9 @@ void MemoryChecks::write_contents(const Event& event, const Accesses& accesses, 
   if (has_masks)
     for_lanes(accesses.lanes, [&, masks = event.operands[kMask]](unsigned lane) { any |= masks[lane]; });
   if (any == 0) {
-    if (!contents.is_defined())
+    if (contents != nullptr && !contents->is_defined())
       for_lanes(accesses.lanes,
-                [&](unsigned lane) { contents.set_mask<T>(start + accesses.offsets[lane], 0); });
+                [&](unsigned lane) { contents->set_mask<T>(start + accesses.offsets[lane], 0); });
     return;
   }
   engine::for_each_lane(accesses.lanes, [&](unsigned lane) {
@@ -319,8 +319,9 @@ void MemoryChecks::write_contents(const Event& event, const Accesses& accesses, 
       undefined_.report(event.site, Site::Effect::Output, from, lane);
       mask = 0;  // Once is enough.
     }
-    if (mask != 0) contents.expect_undefined(start + offset);
-    if (!contents.is_defined()) contents.set_mask<T>(start + offset, mask);
+    if (contents == nullptr) return;
+    if (mask != 0) contents->expect_undefined(start + offset);
+    if (!contents->is_defined()) contents->set_mask<T>(start + offset, mask);
     if (mask == 0 || region.space == Space::Global) return;
     region.origins.resize(region.bounds.size / kOriginBytes + 1);
     std::fill(&region.origins[offset / kOriginBytes],

@@ -80,10 +80,11 @@ class WorkerChecker final : public engine::WorkerObserver {
     context_.report(fault.kind, key, fault.lane, [&](Finding& finding) {
       finding.diagnostic.fails_launch = fault.fails_launch;
       if (is_access) Reporter::name(fault.locate(), finding);
-      if (const Site* other = group_.current_barrier();
-          other != nullptr && finding.diagnostic.kind == "barrier")
+      if (finding.diagnostic.kind != "barrier") return fault.describe();
+      if (const Site* other = group_.current_barrier())
         context_.reporter.add_note(finding, other->location, "the others wait here");
-      return fault.describe();
+      return std::string(
+          "this barrier can never complete, as others in the work-group wait at a different one");
     });
     return true;
   }

@@ -170,8 +170,11 @@ class NoteReader {
     fence(Note::Acquire);
     if (is_followed) b_.probe({Site::Arrival}, {hash_trips()});
     b_.keep(barrier);
-    if (is_followed) b_.probe({.kind = Site::Departure, .note = note});
-    if (waiting == Scope::Subgroup && wants(Check::Race))
+    // With a narrower scope, it orders less than it waits for.
+    const Scope ordered = std::min(waiting, note.scope);
+    if (is_followed)
+      b_.probe({.kind = Site::Departure, .note = ordered == Scope::WorkGroup ? note : Note{Note::Barrier}});
+    if (ordered == Scope::Subgroup && wants(Check::Race))
       b_.probe({.kind = Site::SubgroupBarrier, .note = note});
     fence(Note::Release);
   }

@@ -8,6 +8,14 @@ namespace {
 
 using isa::Scope;
 
+Record flags_of(const Site& site, Memory memory) {
+  const Scope widest = memory == kLocal ? Scope::WorkGroup : Scope::Device;
+  return (site.kind != Site::Read ? kWrites : 0) | (site.is_async ? kAsync : 0) |
+         (!site.is_atomic            ? kPlain | kExposed
+          : site.note.scope < widest ? kExposed
+                                     : 0);
+}
+
 /// What Order would say for the commonest reasons, from a record's bits alone. It is of the running
 /// work-group, and older than some time, if it lies within a span from the group's start.
 template <Memory kMemory>
@@ -63,11 +71,7 @@ class RaceDetector::Pass {
         site_(detector.sites_[accesses.site]),
         first_(detector.order_.stamp(time) |
                Record{accesses.subgroup} * detector.subgroup_size_ << layout_.item_shift |
-               Record{accesses.site} << RecordLayout::kSiteShift | (site_.kind != Site::Read ? kWrites : 0) |
-               (site_.is_atomic && site_.note.scope >= (kMemory == kLocal ? Scope::WorkGroup : Scope::Device)
-                    ? 0
-                    : kPlain) |
-               (site_.is_async ? kAsync : 0)),
+               Record{accesses.site} << RecordLayout::kSiteShift | flags_of(site_, kMemory)),
         quick_(layout_, detector.order_, accesses.subgroup, detector.subgroup_size_) {}
   Pass(const Pass&) = delete;
   Pass& operator=(const Pass&) = delete;

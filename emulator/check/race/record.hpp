@@ -11,18 +11,20 @@ namespace lockstep::check {
 using Record = uint64_t;
 
 inline constexpr Record kWrites = 1;
-inline constexpr Record kPlain = 2;  ///< Not atomic of the widest scope.
-inline constexpr Record kAsync = 4;  ///< Made by the copy that was started at that time.
-inline constexpr Record kSort = kWrites | kPlain;
+inline constexpr Record kExposed =
+    2;  ///< Not atomic, or of a scope that some who reach the memory are outside.
+inline constexpr Record kPlain = 4;  ///< Not atomic.
+inline constexpr Record kAsync = 8;  ///< Made by the copy that was started at that time.
+inline constexpr Record kSort = kWrites | kExposed | kPlain;
 
 /// Whether the two could race, if nothing ordered them.
-constexpr bool may_conflict(Record a, Record b) { return ((a | b) & kSort) == kSort; }
+constexpr bool may_conflict(Record a, Record b) { return (~(a | b) & (kWrites | kExposed)) == 0; }
 /// Whether all that may conflict with `b` may also conflict with `a`.
 constexpr bool is_as_strong(Record a, Record b) { return (b & ~a & kSort) == 0; }
 
 /// The fields are as wide as a launch needs, and time gets the rest.
 struct RecordLayout {
-  static constexpr unsigned kSiteShift = 3;
+  static constexpr unsigned kSiteShift = 4;
 
   RecordLayout(uint64_t groups, uint64_t group_size, uint32_t sites)
       : item_shift(kSiteShift + std::bit_width(sites)),

@@ -190,6 +190,16 @@ CASE(counter_of_narrow_scope_twin) {
   out[4 + atomic_inc(out)] = GID;
 }
 
+CASE(narrow_counter_cleared_late) {
+  if (LID == 0) atomic_init(&flags[GROUP_ID], 0);
+  atomic_fetch_add_explicit(&flags[GROUP_ID], 1, RELAXED, WORK_GROUP);  // [race]
+}
+CASE(narrow_counter_cleared_late_twin) {
+  if (LID == 0) atomic_init(&flags[GROUP_ID], 0);
+  barrier(GLOBAL);
+  atomic_fetch_add_explicit(&flags[GROUP_ID], 1, RELAXED, WORK_GROUP);
+}
+
 CASE(volatile_flag) {
   volatile global int* flag = out;
   if (GID == 0) *flag = 1;

@@ -71,6 +71,17 @@ CASE(barrier_too_narrow_twin) {
   out[GID] = shared[LID ^ 64];
 }
 
+CASE(scope_too_narrow) {
+  out[GID] = GID;
+  work_group_barrier(GLOBAL, memory_scope_sub_group);
+  out[ITEMS + GID] = out[GID ^ 64];  // [race]
+}
+CASE(scope_too_narrow_twin) {
+  out[GID] = GID;
+  work_group_barrier(GLOBAL, memory_scope_sub_group);
+  out[ITEMS + GID] = out[GID ^ 1];
+}
+
 CASE(local_fence_for_global) {
   out[GID] = GID;
   barrier(LOCAL);
