@@ -52,6 +52,7 @@ Translation translate(const Module& module, DebugInfo* debug_info, std::span<con
   Unit unit(module);
   const auto annotator = debug_info != nullptr ? std::make_unique<Annotator>(unit, *debug_info) : nullptr;
   for (const Function& function : module.functions) {
+    if (unit.variables.is_idle(function.id())) continue;
     if (!define_driver_function(unit, function) && !function.blocks.empty())
       translate_function(unit, function, annotator.get());
   }

@@ -108,6 +108,7 @@ isa::Space space_of(uint32_t storage_class) {
     using enum spv::StorageClass;
     case Function:
     case Private:
+    case Output:  // Of another stage in a shader's module.
     case Input: return isa::Space::Private;
     case Workgroup: return isa::Space::Local;
     case CrossWorkgroup:

@@ -363,6 +363,7 @@ class Driver {
 
 void build_driver(Module& module, Lowering& lowering) {
   Function driver = Driver(module, lowering).build();
+  remove_unreachable_blocks(driver);  // A kernel may never return.
   module.functions[0] = std::move(driver);
   for (Function& function : std::span(module.functions).subspan(1)) answer_from_memory(function, lowering);
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <set>
 #include <spirv_cross/spirv_cross.hpp>
@@ -84,9 +85,26 @@ uint64_t end_of(const Field& field) {
   return end;
 }
 
+std::vector<uint32_t> readable_copy(std::span<const uint32_t> module) {
+  constexpr size_t kHeaderWords = 5;
+  std::vector<uint32_t> words(module.begin(), module.end());
+  // From 1.4 on, SPIRV-Cross leaves out what the entry point does not list. We go by use instead: text has
+  // no version, and a resource that is declared but unused may still be given an argument.
+  words[1] = 0x1'03'00;
+  // It spells out a null array, and cannot if a specialisation constant gives the length.
+  std::set<uint32_t> aggregates;
+  for (size_t at = kHeaderWords; at < words.size(); at += words[at] >> spv::WordCountShift) {
+    const uint32_t op = words[at] & spv::OpCodeMask;
+    if (op == spv::OpTypeArray || op == spv::OpTypeStruct) aggregates.insert(words[at + 1]);
+    if (op == spv::OpConstantNull && aggregates.contains(words[at + 1]))
+      words[at] ^= spv::OpConstantNull ^ spv::OpUndef;
+  }
+  return words;
+}
+
 class Reflector : spirv_cross::Compiler {
  public:
-  explicit Reflector(std::span<const uint32_t> module) : Compiler(module.data(), module.size()) {}
+  explicit Reflector(std::span<const uint32_t> module) : Compiler(readable_copy(module)) {}
 
   std::vector<Shader> run() {
     std::vector<Shader> shaders;
@@ -101,14 +119,16 @@ class Reflector : spirv_cross::Compiler {
  private:
   std::vector<Resource> resources() {
     using enum Resource::Kind;
-    // From 1.4 on, SPIRV-Cross leaves out what the entry point does not list. We go by use instead: text has
-    // no version, and a resource that is declared but unused may still be given an argument.
-    ir.spirv[1] = 0;
     const auto used = get_active_interface_variables();
     const spirv_cross::ShaderResources all = get_shader_resources();
-    for (const spirv_cross::Resource& sampler : all.separate_samplers) {
-      if (used.contains(sampler.id))
-        throw UnsupportedError(fmt::format("a sampler in a shader ('{}') is not supported", sampler.name));
+    for (const auto& [what, list] : {std::pair("the sampler", &all.separate_samplers),
+                                     std::pair("the input variable", &all.stage_inputs),
+                                     std::pair("the output variable", &all.stage_outputs)}) {
+      for (const spirv_cross::Resource& found : *list) {
+        if (used.contains(found.id))
+          throw UnsupportedError(
+              fmt::format("{} '{}' is not supported in a compute shader", what, found.name));
+      }
     }
     std::multimap<std::tuple<bool, uint32_t, uint32_t>, Resource> sorted;
     for (const auto& [kind, list] :
@@ -240,7 +260,10 @@ class Reflector : spirv_cross::Compiler {
     field.element_size = type.width / 8;
     uint64_t component_stride = field.element_size;
     if (type.columns > 1) {
-      uint64_t column_stride = type_struct_member_matrix_stride(parent, index);
+      // naga leaves it out for an array of matrices, whose columns then have their natural alignment.
+      uint64_t column_stride = has_member_decoration(parent.self, index, spv::DecorationMatrixStride)
+                                   ? type_struct_member_matrix_stride(parent, index)
+                                   : std::bit_ceil(type.vecsize) * field.element_size;
       if (has_member_decoration(parent.self, index, spv::DecorationRowMajor))
         std::swap(column_stride, component_stride);
       field.axes.push_back({type.columns, column_stride});

@@ -30,8 +30,7 @@ KernelParameter as_parameter(const Resource& resource) {
 
 Id find_entry_point(const Module& module, const std::string& name) {
   const auto found = std::ranges::find_if(module.declarations, [&](const Instruction& instruction) {
-    return instruction.op == OpEntryPoint && instruction.string(2) == name &&
-           static_cast<spv::ExecutionModel>(instruction[0]) == spv::ExecutionModel::GLCompute;
+    return is_compute_entry_point(instruction) && instruction.string(2) == name;
   });
   ensure(found != module.declarations.end(), "reflection found an entry point that the loader lacks");
   return (*found)[1];
@@ -103,6 +102,9 @@ class Prologue {
       if (variable.size() > 1) store_value(e_, own, variable[1]);
       return own.address;
     }
+    if (e_.unit.module.has_member_decoration(type.id, 0, spv::Decoration::BuiltIn) &&
+        storage_class(variable) == spv::StorageClass::Input)
+      unsupported("a block of built-in variables");
     const Values parameters = parameters_of(variable.result);
     if (parameters.empty()) return e_.constant(Ptr, 0);  // It only seemed to be used.
     const bool is_image = shader_.resources[parameters[0]].image.has_value();

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "frontend/spirv/shader/variables.hpp"
 #include "frontend/spirv/tools.hpp"
 
 namespace lockstep::frontend::spirv {
@@ -142,7 +143,7 @@ std::vector<Id> find_compute_shaders(const Module& module) {
   const Instruction* other = nullptr;
   for (const Instruction& instruction : module.declarations) {
     if (instruction.op != OpEntryPoint) continue;
-    if (static_cast<spv::ExecutionModel>(instruction[0]) == spv::ExecutionModel::GLCompute) {
+    if (is_compute_entry_point(instruction)) {
       functions.push_back(instruction[1]);
     } else {
       other = &instruction;
@@ -166,7 +167,9 @@ void check_features(const Module& module) {
       missing.push_back("extended instruction set " + instruction.string(0));
   }
   // A capability that is newer than SPIRV-Tools has only a number, so its extension is named too.
-  if (!missing.empty()) unsupported("in a shader, SPIR-V {}", fmt::join(missing, " with "));
+  if (!missing.empty())
+    throw UnsupportedError(
+        fmt::format("the shader needs what is not supported: SPIR-V {}", fmt::join(missing, ", ")));
 }
 
 /// The validator asks for these where there are pointers. The rest are the loader's to check.
@@ -205,13 +208,18 @@ void check_shader(const Module& module) {
       unsupported("SPIR-V execution mode {}", enumerant(instruction, 1));
   }
 
-  // With no entry point, the copy has to pass for a library.
   std::vector<uint32_t> copy(module.header.begin(), module.header.end());
-  copy.push_back(2 << spv::WordCountShift | static_cast<uint32_t>(OpCapability));
-  copy.push_back(static_cast<uint32_t>(spv::Capability::Linkage));
+  const auto declare = [&](spv::Capability capability) {
+    copy.insert(copy.end(), {2 << spv::WordCountShift | static_cast<uint32_t>(OpCapability),
+                             static_cast<uint32_t>(capability)});
+  };
+  declare(spv::Capability::Linkage);  // With no entry point, the copy has to pass for a library.
   for (const Instruction& instruction : module.code) {
     if (is_validated(instruction))
       copy.insert(copy.end(), instruction.words.begin(), instruction.words.end());
+    // Without its BufferBlock decoration, an old storage buffer looks like a uniform block.
+    if (instruction.op == OpCapability && spv::Capability{instruction[0]} == StorageBuffer16BitAccess)
+      declare(UniformAndStorageBuffer16BitAccess);
   }
   run_validator(copy);
 }

@@ -10,6 +10,7 @@ namespace lockstep::frontend::spirv {
 ShaderVariables::ShaderVariables(const Module& module) {
   if (!module.is_shader) return;
   find_tables(module);
+  find_idle_functions(module);
   std::vector<Id> variables;
   for (const Instruction& instruction : module.declarations) {
     const Id id = instruction.result;
@@ -35,6 +36,28 @@ void ShaderVariables::find_tables(const Module& module) {
     if (instruction.op == OpLoad || roots.contains(instruction.result)) continue;
     for (const Id operand : instruction.operands) {
       if (roots.contains(operand)) tables_.erase(roots[operand]);
+    }
+  }
+}
+
+void ShaderVariables::find_idle_functions(const Module& module) {
+  std::unordered_map<Id, const Function*> functions;
+  for (const Function& function : module.functions) {
+    functions[function.id()] = &function;
+    idle_.insert(function.id());
+  }
+  std::vector<Id> pending;
+  for (const Instruction& instruction : module.declarations) {
+    if (is_compute_entry_point(instruction)) pending.push_back(instruction[1]);
+  }
+  while (!pending.empty()) {
+    const Id id = pending.back();
+    pending.pop_back();
+    if (idle_.erase(id) == 0) continue;
+    for (const Block& block : functions[id]->blocks) {
+      for (const Instruction& instruction : block.instructions) {
+        if (instruction.op == OpFunctionCall) pending.push_back(instruction[0]);
+      }
     }
   }
 }

@@ -15,6 +15,7 @@ uint lane = gl_LocalInvocationIndex % gl_SubgroupSize;
 uint lanes = min(gl_SubgroupSize, GROUP - (gl_LocalInvocationIndex - lane));
 uint own = x[gl_GlobalInvocationID.x];
 uint checks = 0;
+uint unused = atomicExchange(subgroup_size, gl_SubgroupSize);
 
 uint x_of(uint other) { return x[gl_GlobalInvocationID.x - lane + other]; }
 /// About two lanes in three.
@@ -24,7 +25,6 @@ void check(uint actual, uint expected) {
   uint slot = gl_GlobalInvocationID.x * MOST_CHECKS + checks++;
   got[slot] = actual;
   want[slot] = expected;
-  if (gl_GlobalInvocationID.x == 0) subgroup_size = gl_SubgroupSize;
 }
 
 /// Combines `term`, an expression in the lane `i`, over the lanes from `first` to before `end` where `holds`.
