@@ -11,6 +11,8 @@ std::filesystem::path installation_root();
 /// Where the compiler helper and the JIT module are.
 inline std::filesystem::path private_directory() { return installation_root() / "lib" / "lockstep"; }
 
+inline std::filesystem::path compiler_helper_path() { return private_directory() / "lockstep-compiler"; }
+
 /// Loads a module from there, for good, and gives the address of a symbol in it. Throws if it cannot.
 void* load_private_module(const char* file, const char* symbol, const char* description);
 

@@ -6,7 +6,8 @@ find_package(tomlplusplus REQUIRED)  # For its headers only, so that the driver 
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(lockstep_device STATIC ${sources})
-target_link_libraries(lockstep_device PUBLIC lockstep_frontend lockstep_check PRIVATE lockstep_debug lockstep_interpreter TBB::tbb Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json)
+target_link_libraries(lockstep_device PUBLIC lockstep_frontend lockstep_check lockstep_jit_loader
+  PRIVATE lockstep_debug lockstep_interpreter TBB::tbb Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json)
 set_source_files_properties(checks/report_file.cpp PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
 add_dependencies(lockstep_device lockstep_jit)
 

@@ -8,6 +8,7 @@
 
 #include "emulator/device/profiles.hpp"
 #include "emulator/device/settings.hpp"
+#include "emulator/engine/host.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::device {
@@ -123,6 +124,9 @@ Description describe(const Config& config, unsigned index) {
   validate(config);
   Description device;
   device.type = config.device_type;
+  device.timeout = config.timeout;
+  device.cache = DiskCache(config);
+  engine::host_simd();  // Refuses a bad LOCKSTEP_SIMD now, and not in a launch.
   // Programs size their data from these, and the host needs room for its own copy.
   device.global_memory = physical_memory() / 2;
   device.max_allocation = device.global_memory / 2;

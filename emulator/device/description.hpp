@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emulator/device/cache/disk_cache.hpp"
 #include "lockstep/config.hpp"
 
 namespace lockstep::device {
@@ -47,6 +48,9 @@ struct Description {
   bool fp64 = true;
   bool atomic64 = true;
   bool images = true;
+
+  double timeout = 0;  ///< Of one launch, in seconds; 0 for none.
+  DiskCache cache;     ///< For what is built for the device.
 
   std::vector<Capability> extensions() const;
   std::vector<Capability> language_features() const;

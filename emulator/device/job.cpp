@@ -92,6 +92,7 @@ Job::Job(std::shared_ptr<Device> device, Kernel kernel, const Arguments& argumen
   }
   launch_.subgroup_size = kernel_.subgroup_size(limits);
   launch_.max_group_size = limits.max_group_size;
+  launch_.timeout = limits.timeout > 0 && !is_brief() && !is_debugged() ? limits.timeout : 0;
   launch_.engine = device_->engine();
   launch_.exact_subgroups = is_recording() || is_debugged();
   launch_.find_allocation = find_allocation;

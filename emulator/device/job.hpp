@@ -28,6 +28,11 @@ class Job {
 
   bool is_brief() const { return kernel_.program().executable().is_brief(kernel_.index(), launch_.range); }
 
+  /// The JIT's code for it, as it would be if this were the kernel's first launch.
+  std::string list(Listing listing) const {
+    return kernel_.program().executable().list(kernel_.index(), listing, launch_);
+  }
+
   /// See Launch::exact_subgroups.
   void keep_subgroups_exact() { launch_.exact_subgroups = true; }
 

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "emulator/debug/debugger.hpp"
+#include "emulator/device/cache/compilers.hpp"
 #include "emulator/device/error.hpp"
 #include "emulator/device/float_environment.hpp"
 
@@ -77,7 +78,7 @@ Compilation compile(const Description& device, frontend::CompileRequest request)
   }
   debug::Debugger* const debugger = debug::Debugger::attached();
   if (debugger != nullptr) request.options.insert(0, "-g ");
-  frontend::CompileResult result = frontend::compile_opencl_c(request);
+  frontend::CompileResult result = compile_source(device.cache, request);
   if (result.status != frontend::CompileStatus::Success) {
     const bool bad_options = result.status == frontend::CompileStatus::BadOptions;
     throw Error(bad_options ? Problem::BuildOptions : Problem::Build, result.log);
@@ -110,7 +111,7 @@ Binary combine(std::span<const Binary> parts, Binary::Kind kind) {
 Program::Program(const Description& device, const Binary& binary)
     : linked_(link(device, binary)),
       uniform_groups_(binary.uniform_groups),
-      executable_(linked_),
+      executable_(linked_, device.cache),
       checks_(binary.sources) {}
 
 std::vector<std::string> Program::kernel_names() const {

@@ -18,6 +18,8 @@ namespace {
 
 constexpr unsigned kMaxThreads = 4096;
 constexpr unsigned kMaxDevices = 16;
+constexpr unsigned kMaxCacheSize = 1 << 20;
+constexpr double kMaxSeconds = 1e9;
 
 // In the order of the enums.
 constexpr std::array<std::string_view, 3> kEngines = {"auto", "interpreter", "jit"};
@@ -30,6 +32,14 @@ uint64_t parse_number(std::string_view text, uint64_t least, uint64_t most) {
     throw InputError(fmt::format("'{}' is not a whole number from {} to {}", text, least, most));
   }
   return number;
+}
+
+double parse_seconds(std::string_view text) {
+  double seconds = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), seconds);
+  if (error != std::errc() || end != text.end() || !(seconds >= 0 && seconds <= kMaxSeconds))
+    throw InputError(fmt::format("'{}' is not a number of seconds from 0 to {}", text, kMaxSeconds));
+  return seconds;
 }
 
 template <class Choices>
@@ -99,6 +109,17 @@ constexpr Setting kSettings[] = {
     {"suppressions", "LOCKSTEP_SUPPRESSIONS", "FILE", "A TOML file that lists the faults not to report",
      [](Config& config, std::string_view text) { const Suppressions readable(config.suppressions = text); },
      [](const Config& config) { return absolute_or_empty(config.suppressions); }},
+    {"timeout", "LOCKSTEP_TIMEOUT", "SECONDS",
+     "Stop a launch that runs for longer, and say where it was (default 0: no limit)",
+     [](Config& config, std::string_view text) { config.timeout = parse_seconds(text); },
+     [](const Config& config) { return fmt::to_string(config.timeout); }},
+    {"cache-dir", "LOCKSTEP_CACHE_DIR", "FOLDER", "Where compiled code is kept (default ~/.cache/lockstep)",
+     [](Config& config, std::string_view text) { config.cache_dir = text; },
+     [](const Config& config) { return absolute_or_empty(config.cache_dir); }},
+    {"cache-size", "LOCKSTEP_CACHE_SIZE", "MIB",
+     "The most that is kept there (default 256); 0 switches the cache off",
+     [](Config& config, std::string_view text) { config.cache_size = parse_number(text, 0, kMaxCacheSize); },
+     [](const Config& config) { return std::to_string(config.cache_size); }},
 };
 
 void apply(const Setting& setting, Config& config, std::string_view text, const char* source) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "emulator/engine/host.hpp"
 #include "emulator/interpreter/control.hpp"
 #include "emulator/interpreter/decode.hpp"
 #include "emulator/interpreter/per_lane.hpp"
@@ -24,8 +25,8 @@ namespace {
 const std::vector<const InstructionSet*>& host_instruction_sets() {
   static const auto sets = []() -> std::vector<const InstructionSet*> {
 #ifdef __x86_64__
-    if (!__builtin_cpu_supports("x86-64-v3")) return {&sse2::kInstructionSet};
-    if (!__builtin_cpu_supports("x86-64-v4")) return {&sse2::kInstructionSet, &avx2::kInstructionSet};
+    if (engine::host_simd() == engine::Simd::Baseline) return {&sse2::kInstructionSet};
+    if (engine::host_simd() == engine::Simd::Avx2) return {&sse2::kInstructionSet, &avx2::kInstructionSet};
     return {&sse2::kInstructionSet, &avx2::kInstructionSet, &avx512::kInstructionSet};
 #else
     return {&neon::kInstructionSet};

@@ -7,12 +7,17 @@ function(ask_llvm variable)
   set(${variable} ${answer} PARENT_SCOPE)
 endfunction()
 ask_llvm(llvm_includes --includedir)
-ask_llvm(llvm_libraries --libfiles orcjit nativecodegen instcombine scalaropts)
+ask_llvm(llvm_libraries --libfiles jitlink nativecodegen instcombine scalaropts)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+set(loader_sources machine_code.cpp runtime_calls.cpp)
+add_library(lockstep_jit_loader STATIC ${loader_sources})
+target_link_libraries(lockstep_jit_loader PUBLIC lockstep_engine)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${loader_sources})
 add_library(lockstep_jit MODULE ${sources})
 target_include_directories(lockstep_jit SYSTEM PRIVATE ${llvm_includes})
-target_link_libraries(lockstep_jit PRIVATE lockstep_engine ${llvm_libraries} z zstd)
+target_link_libraries(lockstep_jit PRIVATE lockstep_jit_loader ${llvm_libraries} z zstd)
 # Another LLVM in the process must not meet ours, and a thread may still be compiling when the process exits.
 target_link_options(lockstep_jit PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic LINKER:--gc-sections
                     LINKER:--no-undefined LINKER:--wrap=__cxa_atexit)

@@ -129,7 +129,11 @@ Object generate(const engine::Program& program, const std::string& cpu, Output o
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
   Object object;
-  emit_module(program, describe(*machine), module, object.sites);
+  Remarks remarks;
+  Target target = describe(*machine);
+  if (output == Output::Remarks) target.remarks = &remarks;
+  emit_module(program, target, module, object.sites);
+  if (output == Output::Remarks) return {.remarks = remarks.take()};
   // LLVM would abort the process on bad IR.
   std::string complaint;
   if (llvm::raw_string_ostream stream(complaint); llvm::verifyModule(module, &stream))

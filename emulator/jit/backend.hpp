@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "emulator/engine/engine.hpp"
+#include "emulator/jit/remarks.hpp"
 #include "emulator/jit/runtime_calls.hpp"
 
 namespace lockstep::jit {
@@ -11,11 +12,12 @@ namespace lockstep::jit {
 /// A `void (Context*, const uint64_t* inputs)`.
 inline constexpr const char* kKernelSymbol = "kernel";
 
-enum class Output { Llvm, Assembly, Object };
+enum class Output { Llvm, Assembly, Object, Remarks };
 
 struct Object {
   std::string bytes;
   std::vector<Site> sites;
+  std::vector<Remark> remarks;
 };
 
 void initialize_backend();

@@ -247,6 +247,7 @@ class FunctionEmitter {
 
   void emit_instruction(isa::Value value) {
     const isa::Instruction& instruction = function_[value];
+    if (Remarks* remarks = wave_.target.remarks) remarks->begin(function_, wave_.shapes, value);
     if (has_trait(instruction.op, isa::Memory)) return memory_.emit(value);
     if (instruction.op == Op::Call) return emit_call(value);
     if (instruction.op == Op::Observe) return emit_observation(wave_, value);
@@ -328,6 +329,7 @@ class FunctionEmitter {
     const isa::Instruction& instruction = function_[value];
     const bool is_uniform = wave_.shapes.is_uniform(value);
     const unsigned lanes = is_uniform ? 1 : wave_.width;
+    if (!is_uniform) wave_.remark(Remark::PerLane);
     const size_t count = instruction.operands.size();
     llvm::Value* words = wave_.stack_slot(llvm::ArrayType::get(ir_.getInt64Ty(), (count + 1) * (lanes + 1)));
     for (size_t index = 0; index < count; ++index) {

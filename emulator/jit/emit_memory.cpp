@@ -58,6 +58,8 @@ class GroupEmitter {
                           : in_runs           ? run_path()
                           : has_plain_index() ? index_path()
                                               : general_path();
+    if (Remarks* remarks = wave_.target.remarks)
+      remarks->begin_access(group_, !is_proved_ && !llvm::isa<llvm::Constant>(fast.is_safe));
     // Keeps LLVM from moving a polled read out of its loop.
     if (is_volatile) ir_.CreateFence(llvm::AtomicOrdering::AcquireRelease, llvm::SyncScope::SingleThread);
     const Values results = take(fast, is_scalar);
@@ -244,6 +246,11 @@ class GroupEmitter {
     return transfer_scattered(wave_, record_, where);
   }
 
+  Values fall_back(const Scattered& where) {
+    if (Remarks* remarks = wave_.target.remarks) remarks->begin_fallback();
+    return scattered(where);
+  }
+
   /// Tries the shape that the index probably has before it gathers.
   Values by_index(const Scattered& where) {
     const Runs likely = group_.likely_index.value_or(Runs{1});
@@ -274,7 +281,7 @@ class GroupEmitter {
     };
     return wave_.choose(
         in_all_active(is_proved_ && wave_.all_active() ? matches : ir_.CreateAnd(matches, is_far_from_ends)),
-        false, in_runs, [&] { return scattered(where); });
+        false, in_runs, [&] { return fall_back(where); });
   }
 
   bool indexes_whole_allocation() const {
@@ -303,7 +310,7 @@ class GroupEmitter {
     const bool must_fit = indexes_whole_allocation() && wave_.function.constant_bits(pattern_.size) >= bytes;
     return wave_.choose(
         must_fit ? ir_.getTrue() : fits(offset_of(where), bytes), true,
-        [&] { return Values{read_table(wave_, record_, where, length)}; }, [&] { return scattered(where); });
+        [&] { return Values{read_table(wave_, record_, where, length)}; }, [&] { return fall_back(where); });
   }
 
   /// Lanes that stay within a register's reach of the first, as at the edge of a clamped stencil, take one
@@ -324,7 +331,7 @@ class GroupEmitter {
     }
     return wave_.choose(
         is_near, true, [&] { return Values{read_windows(wave_, record_, starts, distances)}; },
-        [&] { return scattered(where); });
+        [&] { return fall_back(where); });
   }
 
   /// Tests 64-bit offsets, against bounds that may differ too.

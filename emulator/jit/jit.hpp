@@ -1,9 +1,9 @@
 #pragma once
 
-#include <memory>
 #include <string>
 
-#include "emulator/engine/engine.hpp"
+#include "emulator/jit/machine_code.hpp"
+#include "emulator/jit/remarks.hpp"
 
 // The JIT is a module of its own, so that a process pays for LLVM only if it compiles. This is its interface.
 
@@ -12,10 +12,10 @@ namespace lockstep::jit {
 /// Thread-safe. `cpu` is one of LLVM's processor names, or empty for the host.
 class Compiler {
  public:
-  virtual std::unique_ptr<engine::Code> compile(const engine::Program& program,
-                                                const std::string& cpu = {}) = 0;
+  virtual MachineCode compile(const engine::Program& program, const std::string& cpu = {}) = 0;
   virtual std::string llvm_text(const engine::Program& program) = 0;
   virtual std::string assembly(const engine::Program& program) = 0;
+  virtual std::vector<Remark> remarks(const engine::Program& program) = 0;
 
  protected:
   ~Compiler() = default;

@@ -5,6 +5,7 @@
 namespace lockstep::jit {
 
 void for_each_lane(Wave& wave, bool heeds_mask, const std::function<void(llvm::Value*)>& body) {
+  wave.remark(Remark::PerLane);
   llvm::IRBuilder<>& ir = wave.ir;
   const bool is_counted = !heeds_mask || wave.all_active();
   llvm::Value* all = wave.bits(wave.mask);

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -18,14 +19,19 @@ inline constexpr unsigned kMostGrouped = 16;
 struct Runs {
   uint32_t run = isa::kMaxLanes;
   int64_t stride = 0;
+
+  auto fields() { return std::tie(run, stride); }
 };
 
 /// A host call, or a group of accesses whose offsets are rest + constant + scale * extend(index + delta).
+/// Only what fields() lists comes back from the cache.
 struct Site {
   struct Member {
     const isa::Instruction* instruction;
     int64_t constant = 0;
     int64_t delta = 0;
+
+    auto fields() { return std::tie(constant, delta); }
   };
   std::vector<Member> members;
   unsigned bytes = 0;
@@ -33,6 +39,8 @@ struct Site {
   isa::Type index_type = isa::Type::I32;
   bool is_signed = false;
   int64_t scale = 0;
+
+  auto fields() { return std::tie(members, bytes, bounds, rest, index, index_type, is_signed, scale); }
 };
 
 struct Context {

@@ -228,6 +228,7 @@ Values write_one_per_run(Wave& wave, const Record& record, const Values& starts)
 
 /// One short vector load for each lane, then a transposition.
 Values read_records(Wave& wave, const Record& record, const Scattered& where) {
+  wave.remark(Remark::PerLane);
   llvm::IRBuilder<>& ir = wave.ir;
   llvm::Value* indices = where.indices;
   if (!wave.all_active()) {
@@ -247,6 +248,7 @@ Values read_records(Wave& wave, const Record& record, const Scattered& where) {
 
 /// Gathers the aligned word around each byte, which lies in the same page.
 llvm::Value* gather_bytes(Wave& wave, const Scattered& where) {
+  wave.remark(Remark::Gather);
   llvm::IRBuilder<>& ir = wave.ir;
   llvm::Value* skew = ir.CreateAnd(ir.CreatePtrToInt(where.base, ir.getInt64Ty()), 3);
   llvm::Value* indices = ir.CreateAdd(where.indices, wave.splat(ir.CreateTrunc(skew, ir.getInt32Ty())));
@@ -374,6 +376,7 @@ Values transfer_scattered(Wave& wave, const Record& record, Scattered where) {
                              ? addresses
                              : ir.CreateConstGEP1_64(record.element, addresses, record.fields[index]);
     if (record.is_write()) {
+      wave.remark(Remark::Scatter);
       ir.CreateMaskedScatter(record.data[index], field, kUnaligned, wave.mask);
     } else if (record.bytes() == 1 && wave.target.has_avx2 && where.is_near && where.scale == 1 &&
                record.length == 1) {
@@ -386,6 +389,7 @@ Values transfer_scattered(Wave& wave, const Record& record, Scattered where) {
               where.scale};
       fields.append(read_records(wave, {record.element, 1, {0}}, at));
     } else {
+      wave.remark(Remark::Gather);
       fields.push_back(
           ir.CreateMaskedGather(type, field, kUnaligned, wave.mask, llvm::Constant::getNullValue(type)));
     }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <map>
 
+#include "emulator/jit/remarks.hpp"
 #include "emulator/jit/runtime_calls.hpp"
 #include "isa/analysis/shapes.hpp"
 
@@ -16,6 +17,7 @@ struct Target {
   bool is_x86 = false;
   bool has_avx2 = false;
   bool has_avx512 = false;
+  Remarks* remarks = nullptr;  ///< If the user has asked for them.
 };
 
 using Values = llvm::SmallVector<llvm::Value*, 4>;
@@ -62,6 +64,11 @@ class Wave {
   /// Emits both ways, and merges what they give. `is_usual` if the first is nearly always taken.
   Values choose(llvm::Value* condition, bool is_usual, const std::function<Values()>& if_true,
                 const std::function<Values()>& if_false);
+
+  /// Says that the current instruction takes a slow way.
+  void remark(Remark::Kind kind) const {
+    if (target.remarks != nullptr) target.remarks->add(kind);
+  }
 
   /// A field of the Context.
   llvm::Value* field(size_t offset);

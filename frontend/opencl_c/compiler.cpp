@@ -18,7 +18,7 @@ CompileResult run_job(const std::string& job) {
     const std::string reply = receive_all(connection.socket());
     const size_t separator = reply.find('\0');
     if (separator != std::string::npos) {
-      if (auto result = decode_result(std::string_view(reply).substr(separator + 1)))
+      if (auto result = read_message<CompileResult>(std::string_view(reply).substr(separator + 1)))
         return std::move(*result);
     }
     return {.log = "error: the OpenCL C compiler (lockstep-compiler) crashed\n" + reply.substr(0, separator)};
@@ -31,7 +31,7 @@ CompileResult run_job(const std::string& job) {
 
 CompileResult compile_opencl_c(const CompileRequest& request) {
   std::error_code ignored;  // If the directory is gone, relative paths find nothing.
-  const std::string job = encode(CompileJob{request, std::filesystem::current_path(ignored)});
+  const std::string job = write_message(CompileJob{request, std::filesystem::current_path(ignored)});
   CompileResult result = run_job(job);
   // A helper that has just been killed may still accept jobs and lose them: one in a worker, one in its
   // queue.

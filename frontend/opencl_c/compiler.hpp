@@ -2,7 +2,10 @@
 
 #include <cstdint>
 #include <string>
+#include <tuple>
 #include <vector>
+
+#include "frontend/opencl_c/dependency.hpp"
 
 namespace lockstep::frontend {
 
@@ -10,6 +13,8 @@ namespace lockstep::frontend {
 struct Header {
   std::string name;
   std::string text;
+
+  auto fields() { return std::tie(name, text); }
 };
 
 struct CompileRequest {
@@ -21,6 +26,8 @@ struct CompileRequest {
   std::vector<Header> headers;
   /// The extensions ("cl_khr_fp64") and OpenCL C 3.0 features ("__opencl_c_fp64") that the device has.
   std::vector<std::string> extensions;
+
+  auto fields() { return std::tie(source, file_name, options, headers, extensions); }
 };
 
 enum class CompileStatus : uint8_t {
@@ -34,6 +41,10 @@ struct CompileResult {
   CompileStatus status = CompileStatus::HelperFailed;
   std::vector<uint32_t> spirv;  ///< Empty unless the status is Success.
   std::string log;              ///< Warnings, and the cause of any failure.
+  /// While all of these hold, the same request gives the same result.
+  std::vector<Dependency> dependencies;
+
+  auto fields() { return std::tie(status, spirv, log, dependencies); }
 };
 
 /// Compiles OpenCL C to unoptimised SPIR-V with debug information, in a helper process that is started on

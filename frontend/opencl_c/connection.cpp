@@ -82,7 +82,7 @@ struct SpawnSettings {
 Descriptor start_helper() {
   auto [ours, theirs] = socket_pair(SOCK_SEQPACKET);
   const SpawnSettings settings(theirs.get());
-  std::string path = private_directory() / "lockstep-compiler";
+  std::string path = compiler_helper_path();
   std::string option = kServeOption;
   const std::array<char*, 3> arguments = {path.data(), option.data(), nullptr};
   // The host's LD_PRELOAD and LD_LIBRARY_PATH are not meant for the helper.

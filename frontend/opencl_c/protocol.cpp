@@ -7,8 +7,6 @@
 #include <cerrno>
 #include <cstring>
 
-#include "frontend/wire.hpp"
-
 namespace lockstep::frontend {
 namespace {
 
@@ -22,14 +20,6 @@ struct Envelope {
 };
 
 }  // namespace
-
-static auto fields_of(Header& header) { return std::tie(header.name, header.text); }
-static auto fields_of(CompileResult& result) { return std::tie(result.status, result.spirv, result.log); }
-static auto fields_of(CompileJob& job) {
-  CompileRequest& request = job.request;
-  return std::tie(request.source, request.file_name, request.options, request.headers, request.extensions,
-                  job.directory);
-}
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) close(number_);
@@ -77,13 +67,6 @@ std::string receive_all(int socket) {
     if (received <= 0) return bytes;
     bytes.append(chunk.data(), received);
   }
-}
-
-std::string encode(const CompileJob& job) { return write_message(job); }
-std::string encode(const CompileResult& result) { return write_message(result); }
-std::optional<CompileJob> decode_job(std::string_view bytes) { return read_message<CompileJob>(bytes); }
-std::optional<CompileResult> decode_result(std::string_view bytes) {
-  return read_message<CompileResult>(bytes);
 }
 
 }  // namespace lockstep::frontend

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "frontend/opencl_c/compiler.hpp"
+#include "frontend/wire.hpp"
 
 // How a host talks to its helper. The host keeps one control socket, and sends over it one end of a new
 // connection for each job. The job goes down that connection. Back comes whatever the compiler prints, which
@@ -37,6 +37,8 @@ class Descriptor {
 struct CompileJob {
   CompileRequest request;
   std::string directory;  ///< The host's current one.
+
+  auto fields() { return std::tie(request, directory); }
 };
 
 bool send_descriptor(int socket, int descriptor);
@@ -48,11 +50,5 @@ void send_part(int socket, std::string_view bytes);
 /// Each side sends once, then ends its half of the connection.
 void send_all(int socket, std::string_view bytes);
 std::string receive_all(int socket);
-
-std::string encode(const CompileJob& job);
-std::string encode(const CompileResult& result);
-/// Both give nothing if the message is cut short.
-std::optional<CompileJob> decode_job(std::string_view bytes);
-std::optional<CompileResult> decode_result(std::string_view bytes);
 
 }  // namespace lockstep::frontend

@@ -56,6 +56,12 @@ struct Config {
   std::string report;
   /// A TOML file that lists faults which are not to be reported.
   std::string suppressions;
+  /// The seconds after which a launch is stopped and fails. 0 means no limit.
+  double timeout = 0;
+  /// Where compiled code is kept between runs. If empty, in the user's cache folder.
+  std::string cache_dir;
+  /// The most that is kept there, in MiB. 0 switches the cache off.
+  unsigned cache_size = 256;
 };
 
 }  // namespace lockstep

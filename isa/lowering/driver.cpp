@@ -90,6 +90,7 @@ class Driver {
         });
     b_.emit(Op::Return, Type::Void);
     reorder_blocks(function_, order_);
+    remove_unreachable_blocks(function_);  // What follows a loop that has no way out.
     return std::move(function_);
   }
 

@@ -21,6 +21,7 @@ enum : uint32_t {
   FirstGroup,  ///< The work-groups to run, numbered along x, then y, then z of the grid.
   EndGroup,
   IsRelief,  ///< This run is to take up the waves that another, which has yielded, has not begun.
+  StopFlag,  ///< If the code is timed: the address of an i32 that is set when the time is up.
   // Three words each. The grid is the part of a launch whose work-groups have one size.
   GridSize,
   GridOrigin = GridSize + 3,
@@ -45,8 +46,15 @@ constexpr uint32_t global(uint32_t index, uint32_t argument_count) {
 
 /// Indices of the words at the start of control memory. What is kept across barriers follows them.
 namespace control {
-enum : uint32_t { Group, Wave, NextPhase, Phase, NextWave, Words = 8 };
+enum : uint32_t { Group, Wave, NextPhase, Phase, NextWave, StoppedAt, Words = 8 };
 }
+
+/// What timed code leaves in control::StoppedAt, if that was 0, as it leaves a loop because the time is up.
+struct StopPlace {
+  uint32_t line;
+  uint16_t column;
+  uint16_t file;
+};
 
 /// Ids and sizes below this are computed in 32 bits, with room to spare for the kernel's own sums.
 inline constexpr uint64_t kSmallLaunch = uint64_t{1} << 30;
@@ -66,6 +74,7 @@ struct Specialization {
   bool copies_accumulators = false;            ///< Each worker has its own.
   bool reaches_system_memory = false;          ///< Some bounds may span all other allocations.
   bool shuffles_waves = false;                 ///< Service::WaveOrder says which runs next.
+  bool is_timed = false;                       ///< Loops watch input::StopFlag.
   std::vector<std::optional<uint64_t>> known;  ///< By input: its value, if every launch has that.
 
   bool operator==(const Specialization&) const = default;

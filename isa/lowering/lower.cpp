@@ -34,21 +34,12 @@ void note_traits(PreparedKernel& kernel, const Function& function) {
 void note_size(PreparedKernel& kernel, const Function& function) {
   const ControlFlow flow(function);
   for (BlockId block = 0; block < function.blocks.size(); ++block) {
-    const BlockId loop = flow.loop[block];
-    kernel.steps_by_depth[loop == kNone                    ? 0
-                          : flow.outer_loop(loop) == kNone ? 1
-                                                           : 2] += function.blocks[block].size();
-    const Instruction& branch = function.terminator(block);
-    if (loop == kNone || branch.op != Op::Branch || flow.in_loop(loop, std::ranges::max(branch.blocks)))
-      continue;
-    for (const Value operand : function[branch.operands[0]].operands) {
-      if (function[operand].op != Op::Constant || !is_integer(function[operand].type)) continue;
-      kernel.largest_loop_bound =
-          std::clamp<int64_t>(to_signed(function[operand].immediate, function[operand].type),
-                              kernel.largest_loop_bound, INT32_MAX);
+    if (flow.loop[block] == kNone) {
+      kernel.steps_outside_loops += function.blocks[block].size();
+    } else {
+      kernel.has_loops = true;
     }
   }
-  kernel.has_loops = kernel.steps_by_depth[1] != 0;
 }
 
 }  // namespace
@@ -110,6 +101,7 @@ LoweredKernel lower(const PreparedKernel& kernel, const Specialization& speciali
     row_walks = std::max(row_walks, unroll_row_walks(function, shapes));
   });
   if (kernel.polls) insert_yields(module);
+  if (specialization.is_timed) std::ranges::for_each(module.functions, insert_stops);
   for (Function& function : module.functions) optimize(function);
 
   build_driver(module, lowering);

@@ -28,9 +28,7 @@ struct PreparedKernel {
   bool has_loops = false;
   bool polls = false;  ///< It has a loop that may be waiting for another subgroup or work-group.
 
-  // For guessing how long it will run.
-  std::array<uint64_t, 3> steps_by_depth{};  ///< Instructions outside loops, in one, and in more.
-  uint32_t largest_loop_bound = 0;           ///< Among the constants that loops compare with.
+  uint64_t steps_outside_loops = 0;  ///< For guessing how long it will run.
 };
 
 /// `aggregate_sizes` are as for lift_fields().

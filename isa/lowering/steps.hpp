@@ -59,6 +59,9 @@ std::vector<std::vector<BlockId>> find_polling_loops(const Module& module);
 /// Makes those loops yield every so often.
 void insert_yields(Module& module);
 
+/// Makes every loop return from its function once input::StopFlag is set.
+void insert_stops(Function& function);
+
 /// Wraps the kernel in loops over work-groups, over the phases between barriers, and over waves.
 void build_driver(Module& module, Lowering& lowering);
 

@@ -217,6 +217,7 @@ class Orderer {
           if (is_internal && entry != loop.entries[0] && nodes_[source].position < nodes_[entry].position) {
             continue;
           }
+          if (is_internal) function_.terminator(loop.latch).location = function_.terminator(source).location;
           BlockId target = is_internal ? loop.latch : loop.header;
           if (loop.selector != kNone) {
             Builder select = add_block(is_internal ? id : region, nodes_[source].position);

@@ -23,7 +23,7 @@ std::vector<Engine> all_engines() {
 #endif
   for (const std::string& cpu : cpus) {
     engines.push_back({"JIT for " + (cpu.empty() ? "the host" : cpu), [cpu](const Program& program) {
-                         return device::jit_compiler().compile(program, cpu);
+                         return jit::load(device::jit_compiler().compile(program, cpu), program);
                        }});
   }
   return engines;

@@ -1,4 +1,5 @@
 lockstep_add_suite(kernels lockstep_device)
+lockstep_test_without_avx512(kernels)
 target_compile_definitions(test_kernels PRIVATE
   LOCKSTEP_CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases" LOCKSTEP_OPTIMISED_CASES="${CMAKE_CURRENT_BINARY_DIR}")
 

@@ -5,15 +5,14 @@
 #include <map>
 
 #include "emulator/device/dispatch/accumulation.hpp"
+#include "emulator/device/dispatch/deadline.hpp"
 #include "emulator/device/dispatch/debugged.hpp"
 #include "emulator/device/dispatch/fields.hpp"
 #include "emulator/device/dispatch/globals.hpp"
-#include "emulator/device/dispatch/jit_module.hpp"
 #include "emulator/device/dispatch/schedule.hpp"
 #include "emulator/device/dispatch/width.hpp"
 #include "emulator/device/float_environment.hpp"
 #include "isa/passes/edit.hpp"
-#include "isa/text.hpp"
 
 namespace lockstep::device {
 namespace {
@@ -112,7 +111,8 @@ isa::Specialization specialize(const isa::PreparedKernel& kernel, const Launch& 
       .arguments_overlap = overlap,
       .copies_accumulators = !overlap && should_copy_accumulators(kernel, launch),
       .reaches_system_memory = launch.reaches_system_memory,
-      .shuffles_waves = launch.seed.has_value()};
+      .shuffles_waves = launch.seed.has_value(),
+      .is_timed = launch.timeout > 0};
   arrange_lanes(kernel, specialization);
   return specialization;
 }
@@ -130,8 +130,11 @@ struct Executable::State {
     std::vector<std::pair<isa::Specialization, std::shared_ptr<Variants>>> shapes;  // The newest last.
   };
 
-  explicit State(std::shared_ptr<const frontend::Program> source)
-      : program(std::move(source)), globals(program->module), kernels(program->kernels.size()) {}
+  State(std::shared_ptr<const frontend::Program> source, DiskCache disk)
+      : program(std::move(source)),
+        globals(program->module),
+        kernels(program->kernels.size()),
+        cache(std::move(disk)) {}
 
   PerKernel& entry(size_t index, const Module& instrumented) {
     if (!instrumented) return kernels[index];
@@ -166,19 +169,20 @@ struct Executable::State {
     if (found != kernel.shapes.end()) return found->second;
     if (kernel.shapes.size() == kMostShapes) kernel.shapes.erase(kernel.shapes.begin());
     auto made = std::make_shared<Variants>(
-        kernel.prepared, roles_of(kernel.signature, kernel.prepared->module.functions[0]), shape);
+        kernel.prepared, roles_of(kernel.signature, kernel.prepared->module.functions[0]), shape, cache);
     return kernel.shapes.emplace_back(shape, std::move(made)).second;
   }
 
   std::shared_ptr<const frontend::Program> program;
   Globals globals;
   std::vector<PerKernel> kernels;
+  DiskCache cache;
   std::mutex mutex;
   std::map<Module, PerKernel> instrumented_kernels;
 };
 
-Executable::Executable(std::shared_ptr<const frontend::Program> program)
-    : state_(std::make_unique<State>(std::move(program))) {}
+Executable::Executable(std::shared_ptr<const frontend::Program> program, DiskCache cache)
+    : state_(std::make_unique<State>(std::move(program), std::move(cache))) {}
 
 Executable::~Executable() = default;
 
@@ -198,14 +202,29 @@ LaunchResult Executable::launch(size_t kernel, const Launch& given, Workers& wor
   Arguments arguments = pack_arguments(signature, launch, globals);
   const Tiling tiling = tile(prepared, launch);
   Findings findings;
+  Deadline deadline(launch.timeout);
   DebuggedLaunch debugged;
   for (const Grid& grid : tiling.grids) {
     pack_geometry(arguments.inputs, launch.range, tiling, grid);
-    const GridRun run{
-        program, signature, prepared, launch, tiling, grid, globals, arguments.inputs, arguments.local_bytes,
-        findings};
+    const GridRun run{program,
+                      signature,
+                      prepared,
+                      launch,
+                      tiling,
+                      grid,
+                      globals,
+                      arguments.inputs,
+                      arguments.local_bytes,
+                      findings,
+                      launch.timeout > 0 ? &deadline : nullptr};
     const std::shared_ptr<Variants> variants = state_->variants(kernel, launch, grid, arguments.overlap);
-    is_debugged() ? debugged.add(run, *variants) : run_grid(run, *variants, workers);
+    try {
+      is_debugged() ? debugged.add(run, *variants) : run_grid(run, *variants, workers);
+    } catch (const Deadline::Passed&) {
+      LaunchResult result = findings.take();
+      result.diagnostics.push_back(deadline.describe(program, signature));
+      return result;
+    }
   }
   debugged.run(kernel);
   return findings.take();
@@ -218,19 +237,27 @@ std::string Executable::list(size_t kernel, Listing listing, const Size3& local,
       specialize(prepared, {.subgroup_size = subgroup_size}, {.local = local}, true);
   specialization.known.resize(input::FirstArgument);
   for (size_t axis = 0; axis < 3; ++axis) specialization.known[input::EnqueuedLocalSize + axis] = local[axis];
-  const DefaultFloatEnvironment for_folding;
-  isa::LoweredKernel lowered = lower_for(Engine::Jit, prepared, specialization);
-  const engine::Program program{std::make_shared<const isa::Module>(std::move(lowered.module)),
-                                specialization.width};
-  if (listing == Listing::Isa) return isa::print(*program.module);
-  return listing == Listing::Llvm ? jit_compiler().llvm_text(program) : jit_compiler().assembly(program);
+  return list_code(state_->kernels[kernel].signature, prepared, specialization, listing);
+}
+
+std::string Executable::list(size_t kernel, Listing listing, const Launch& given) const {
+  const isa::PreparedKernel& prepared = state_->prepared(kernel);
+  const frontend::Kernel& signature = state_->kernels[kernel].signature;
+  const Launch launch = with_fields(given, prepared.fields);
+  Arguments arguments = pack_arguments(signature, launch, state_->globals.allocations());
+  const Tiling tiling = tile(prepared, launch);
+  const Grid& grid = tiling.grids.front();  // Any others are for the smaller work-groups at the edges.
+  pack_geometry(arguments.inputs, launch.range, tiling, grid);
+  isa::Specialization specialization = specialize(prepared, launch, grid, arguments.overlap);
+  specialization.known = all_known(roles_of(signature, prepared.module.functions[0]), arguments.inputs);
+  return list_code(signature, prepared, specialization, listing);
 }
 
 bool Executable::is_brief(size_t kernel, const Range& range) const {
   constexpr uint64_t kMostSteps = 1 << 17;
   const isa::PreparedKernel& prepared = state_->prepared(kernel);
   const uint64_t items = range.global[0] * range.global[1] * range.global[2];
-  return !prepared.has_loops && items <= kMostSteps / (prepared.steps_by_depth[0] + 1);
+  return !prepared.has_loops && items <= kMostSteps / (prepared.steps_outside_loops + 1);
 }
 
 std::optional<Allocation> Executable::find_variable(std::string_view name) const {

@@ -3,19 +3,19 @@
 #include <memory>
 #include <string>
 
+#include "emulator/device/cache/disk_cache.hpp"
 #include "emulator/device/dispatch/launch.hpp"
+#include "emulator/device/dispatch/listing.hpp"
 #include "emulator/device/dispatch/workers.hpp"
 #include "frontend/program.hpp"
 
 namespace lockstep::device {
 
-enum class Listing { Isa, Llvm, Assembly };
-
 /// A program made ready to launch: its variables, and the code compiled for it so far. Thread-safe.
 /// Kernels are named by their index in Program::kernels.
 class Executable {
  public:
-  explicit Executable(std::shared_ptr<const frontend::Program> program);
+  explicit Executable(std::shared_ptr<const frontend::Program> program, DiskCache cache = {});
   ~Executable();
 
   /// Runs on the calling thread and on `workers`, and returns when all work-groups are done. Throws
@@ -35,6 +35,8 @@ class Executable {
 
   /// The code that serves launches with this local size, whatever their arguments.
   std::string list(size_t kernel, Listing listing, const Size3& local, unsigned subgroup_size) const;
+  /// The code that this launch would get if it were the first.
+  std::string list(size_t kernel, Listing listing, const Launch& launch) const;
 
   /// A program-scope variable in global memory.
   std::optional<Allocation> find_variable(std::string_view name) const;

@@ -11,6 +11,8 @@
 
 namespace lockstep::device {
 
+class Deadline;
+
 /// What the workers have to say about a launch. Whichever finds it first, the result is the same.
 /// Thread-safe.
 class Findings {
@@ -40,6 +42,7 @@ struct GridRun {
   const std::vector<uint64_t>& inputs;  ///< But for each worker's own.
   uint64_t local_argument_bytes;
   Findings& findings;
+  Deadline* deadline;  ///< Null if the launch has no time limit.
 };
 
 }  // namespace lockstep::device

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <thread>
 
+#include "emulator/device/dispatch/deadline.hpp"
 #include "emulator/device/dispatch/shuffle.hpp"
 #include "frontend/names.hpp"
 #include "isa/error.hpp"
@@ -63,6 +64,11 @@ GroupRunner::GroupRunner(const GridRun& run, const Variant& variant, engine::Obs
   inputs_[input::PrivateMemory] = start + private_start;
   inputs_[input::PrivateBytes] = layout.private_bytes;
   inputs_[input::ControlMemory] = start + control_start;
+  if (run.deadline != nullptr) {
+    inputs_[input::StopFlag] = run.deadline->flag_address();
+    control(isa::control::StoppedAt) = 0;
+    run.deadline->start();
+  }
   for (size_t index = 0; index < observers_.size(); ++index) {
     if (run.launch.observers[index] != nullptr)
       observers_[index] = run.launch.observers[index]->attach(*this);
@@ -83,7 +89,8 @@ GroupRunner::~GroupRunner() {
 
 void GroupRunner::run(uint64_t first_group, uint64_t end_group) {
   const std::optional<uint64_t> seed = run_.launch.seed;
-  if (!seed && std::ranges::all_of(observers_, std::logical_not())) return run_code(first_group, end_group);
+  if (!seed && run_.deadline == nullptr && std::ranges::all_of(observers_, std::logical_not()))
+    return run_code(first_group, end_group);
   for (uint64_t turn = first_group; turn < end_group; ++turn) {
     const uint64_t group = seed ? shuffled(turn, run_.grid.groups(), *seed) : turn;
     control(isa::control::Group) = group;
@@ -92,11 +99,16 @@ void GroupRunner::run(uint64_t first_group, uint64_t end_group) {
       if (observer) observer->begin_group();
     }
     run_code(group, group + 1);
+    if (is_out_of_time())
+      run_.deadline->stop_at(std::bit_cast<isa::StopPlace>(control(isa::control::StoppedAt)));
     for (const auto& observer : observers_) {
       if (observer) observer->end_group();
     }
   }
 }
+
+/// From then on loops end early, so what the kernel does is no longer its own doing.
+bool GroupRunner::is_out_of_time() const { return run_.deadline != nullptr && run_.deadline->has_passed(); }
 
 void GroupRunner::run_code(uint64_t first_group, uint64_t end_group) {
   inputs_[input::FirstGroup] = first_group;
@@ -247,6 +259,7 @@ bool GroupRunner::is_first_at(const isa::Instruction& site, unsigned lane) {
 }
 
 void GroupRunner::report(const engine::Fault& fault) {
+  if (is_out_of_time()) return;
   const auto takes_it = [&](const auto& observer) { return observer && observer->takes(fault); };
   if (std::ranges::any_of(observers_, takes_it) || !is_first_at(fault.site, fault.lane)) return;
   const Size3 id = global_id(fault.lane);
@@ -285,7 +298,7 @@ uint64_t GroupRunner::serve(const isa::Instruction& site, unsigned lane,
 bool GroupRunner::observe(const engine::Observation& observation) noexcept {
   try {
     const auto& observer = observers_[observation.instruction.as<isa::Probe>().observer];
-    return observer && observer->observe(observation, subgroup());
+    return observer && !is_out_of_time() && observer->observe(observation, subgroup());
   } catch (...) {
     failure_ = std::current_exception();
     return false;
@@ -340,6 +353,7 @@ StringReader GroupRunner::string_reader(unsigned lane) const {
 }
 
 uint64_t GroupRunner::print(unsigned lane, std::span<const uint64_t> operands) {
+  if (is_out_of_time()) return -1;
   const auto text = format_print(operands, string_reader(lane));
   // Someone who steps over a printf expects to see it at once.
   if (text && observers_[isa::Probe::Debugger]) {

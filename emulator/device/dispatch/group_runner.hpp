@@ -46,6 +46,7 @@ class GroupRunner final : engine::Runtime, engine::Worker {
                 const std::string& what) const override;
   engine::Place locate(unsigned lane, uint64_t base, uint64_t size, uint64_t offset) const override;
 
+  bool is_out_of_time() const;
   void run_code(uint64_t first_group, uint64_t end_group);
   uint64_t& control(uint32_t word) const;
   Size3 global_id(unsigned lane) const;

@@ -8,10 +8,11 @@
 
 namespace lockstep::device {
 
+std::filesystem::path jit_module_path() { return frontend::private_directory() / "liblockstep-jit.so"; }
+
 jit::Compiler& jit_compiler() {
   static jit::Compiler* const compiler = [] {
-    const auto path = frontend::private_directory() / "liblockstep-jit.so";
-    void* module = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+    void* module = dlopen(jit_module_path().c_str(), RTLD_NOW | RTLD_LOCAL);
     void* entry = module != nullptr ? dlsym(module, jit::kEntryPoint) : nullptr;
     if (entry == nullptr) throw std::runtime_error(std::string("cannot load Lockstep's JIT: ") + dlerror());
     return reinterpret_cast<jit::Compiler* (*)()>(entry)();

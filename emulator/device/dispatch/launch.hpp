@@ -73,6 +73,7 @@ struct Launch {
   unsigned subgroup_size = 32;
   uint64_t max_group_size = 1024;  ///< For choosing a local size.
   Engine engine = Engine::Auto;
+  double timeout = 0;  ///< In seconds; 0 for none.
   /// Run one subgroup at a time even if the kernel cannot tell, so that a racy one acts as it would at this
   /// size.
   bool exact_subgroups = false;

@@ -1,9 +1,9 @@
 #include "emulator/device/dispatch/schedule.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "emulator/device/dispatch/group_runner.hpp"
+#include "emulator/device/dispatch/tiering.hpp"
 #include "emulator/device/float_environment.hpp"
 
 namespace lockstep::device {
@@ -11,12 +11,11 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-// The guesses about loops are high, so they must be this many times too long.
-constexpr double kDoubtOfLoops = 40;
-constexpr Seconds kInterpretedStep(0.1e-9);  // One instruction for one work-item.
 // Another thread would not arrive in time to help with less.
 constexpr Seconds kShortestShared(12e-6);
 constexpr uint64_t kChunksPerWorker = 32;
+// A launch that has begun on the interpreter changes engines only if the rest looks this many times too long.
+constexpr double kInertia = 4;
 
 /// Hands out work-groups. Each worker starts on a stretch of its own, so that from launch to launch it meets
 /// the same data, and then helps with the others'. With one stretch they are begun in order.
@@ -52,34 +51,11 @@ class GroupQueue {
   std::atomic<unsigned> joined_ = 0;
 };
 
-/// Whether interpreting is hopeless before it has been tried. A work-group cannot change engines once it has
-/// begun, so where there are few, loops are taken to run as far as the launch's numbers let them.
-bool looks_long(const GridRun& run) {
-  const isa::PreparedKernel& kernel = run.prepared;
-  const double items = static_cast<double>(run.grid.groups()) * run.grid.group_size();
-  if (items * kernel.steps_by_depth[0] * kInterpretedStep > kLongestInterpreted) return true;
-  double trips = kernel.largest_loop_bound;
-  for (size_t index = 0; index < run.launch.arguments.size(); ++index) {
-    const frontend::KernelParameter& parameter = run.kernel.parameters[index];
-    const uint64_t* words = &run.inputs[isa::input::argument(index)];
-    const bool is_count = parameter.kind == frontend::KernelParameter::Kind::Scalar &&
-                          parameter.element != "float" && parameter.element != "double";
-    trips = std::max(trips, is_count ? std::abs(static_cast<double>(static_cast<int32_t>(words[0])))
-                                     : words[1] / (4 * items));
-  }
-  const double steps =
-      kernel.steps_by_depth[1] * trips + kernel.steps_by_depth[2] * trips * std::min(trips, 1000.0);
-  return steps * std::max<double>(run.grid.group_size(), isa::kMaxLanes) * kInterpretedStep >
-         kDoubtOfLoops * kLongestInterpreted;
-}
-
 class GridJob {
  public:
-  GridJob(const GridRun& run, Variants& variants, unsigned workers)
+  GridJob(const GridRun& run, unsigned workers)
       : run_(run),
-        variants_(variants),
         polls_(run.prepared.polls),
-        workers_(workers),
         // A work-group may wait for a lower one, which must then have been begun, and not be stuck in a
         // chunk.
         queue_(run.grid.groups(), polls_ ? 1 : workers),
@@ -95,49 +71,40 @@ class GridJob {
     }
   }
 
-  /// Interprets until the rest looks long. Then one worker compiles while the others go on.
-  void work_in_tiers(const Variant& interpreted) {
-    if (interpret_while_short(interpreted)) work(*compiled_.load());
-  }
-
-  bool has_compiled() const { return compiled_ != nullptr; }
-
- private:
-  /// Whether there is compiled code to go on with.
-  bool interpret_while_short(const Variant& interpreted) {
+  /// Works alone, and stops early if the rest would take longer than `limit`. Returns whether all is done.
+  bool work_while_short(const Variant& variant, Seconds limit) {
     const DefaultFloatEnvironment environment;
-    GroupRunner runner(run_, interpreted);
-    const unsigned worker = queue_.join();
+    GroupRunner runner(run_, variant);
     const auto start = Clock::now();
-    for (uint64_t done = 0; compiled_ == nullptr;) {
-      const auto [first, end] =
-          queue_.claim(worker, std::clamp<uint64_t>(done / 4, 1, std::min<uint64_t>(chunk_, 16)));
-      if (first == end) return false;
-      runner.run(first, end);
-      done += end - first;
-      const uint64_t left = run_.grid.groups() - (finished_ += end - first);
+    for (uint64_t done = 0; done < run_.grid.groups();) {
       // The first work-group also pays for cold caches.
       const Seconds spent = Clock::now() - start;
-      if (spent < kLongestInterpreted / 4 || spent * left / done < kLongestInterpreted * workers_ ||
-          is_compiling_.test_and_set())
-        continue;
-      keeps_compiled_ = variants_.compile(run_.inputs);
-      compiled_ = keeps_compiled_.get();
+      if (done != 0 && spent > limit / 8 && spent * (run_.grid.groups() - done) / done > limit) return false;
+      const auto [first, end] = queue_.claim(0, std::clamp<uint64_t>(done / 4, 1, 16));
+      runner.run(first, end);
+      done += end - first;
     }
     return true;
   }
 
+ private:
   const GridRun& run_;
-  Variants& variants_;
   bool polls_;
-  unsigned workers_;
   GroupQueue queue_;
   uint64_t chunk_;
-  std::atomic<uint64_t> finished_ = 0;
-  std::atomic_flag is_compiling_;
-  std::shared_ptr<const Variant> keeps_compiled_;
-  std::atomic<const Variant*> compiled_ = nullptr;
 };
+
+/// Starts on the calling thread alone, since starting the workers takes longer than a short launch.
+void run_in_tiers(const GridRun& run, Variants& variants, Workers& workers) {
+  const std::shared_ptr<const Variant> interpreted = variants.interpreted();
+  GridJob job(run, run.launch.seed ? 1 : workers.count());
+  const auto start = Clock::now();
+  if (job.work_while_short(*interpreted, kInertia * variants.longest_interpreted()))
+    return variants.note_interpreted(run.inputs, Clock::now() - start);
+  const std::shared_ptr<const Variant> compiled = variants.compile(run.inputs);
+  const auto work = [&] { job.work(*compiled); };
+  run.launch.seed ? work() : workers.share(work);
+}
 
 }  // namespace
 
@@ -145,11 +112,11 @@ void run_grid(const GridRun& run, Variants& variants, Workers& workers) {
   const Engine engine = run.launch.engine;
   std::shared_ptr<const Variant> variant =
       engine == Engine::Interpreter ? nullptr : variants.find_compiled(run.inputs);
-  if (!variant &&
-      (engine == Engine::Jit || (engine == Engine::Auto && (variants.has_proved_long() || looks_long(run)))))
-    variant = variants.compile(run.inputs);
-  const bool may_compile = !variant && engine == Engine::Auto;
-  if (!variant) variant = variants.interpreted();
+  if (!variant && engine == Engine::Auto && !variants.has_proved_long() &&
+      !looks_long(run, variants.longest_interpreted()))
+    return run_in_tiers(run, variants, workers);
+  if (!variant)
+    variant = engine == Engine::Interpreter ? variants.interpreted() : variants.compile(run.inputs);
 
   const uint64_t groups = run.grid.groups();
   const double last_time = variant->group_time.load(std::memory_order_relaxed);
@@ -158,24 +125,17 @@ void run_grid(const GridRun& run, Variants& variants, Workers& workers) {
       (last_time > 0 && Seconds(last_time * groups) < kShortestShared && !run.prepared.has_loops);
   const unsigned sharers = is_tiny ? 1 : workers.count();
   const auto start = Clock::now();
-  bool has_compiled = false;
   if (is_tiny && !run.prepared.polls && !run.launch.seed) {
     const DefaultFloatEnvironment environment;
     GroupRunner(run, *variant).run(0, groups);
   } else {
-    GridJob job(run, variants, sharers);
-    const auto work = [&] { may_compile ? job.work_in_tiers(*variant) : job.work(*variant); };
+    GridJob job(run, sharers);
+    const auto work = [&] { job.work(*variant); };
     is_tiny ? work() : workers.share(work);
-    has_compiled = job.has_compiled();
   }
-  if (has_compiled) return;
   const Seconds time = Clock::now() - start;
   variant->group_time.store(time.count() / groups, std::memory_order_relaxed);
-  if (may_compile) {
-    variants.note_interpreted(run.inputs, time);
-  } else if (engine != Engine::Interpreter) {
-    variants.note_compiled(*variant, run.inputs, time);
-  }
+  if (engine != Engine::Interpreter) variants.note_compiled(*variant, run.inputs, time);
 }
 
 }  // namespace lockstep::device

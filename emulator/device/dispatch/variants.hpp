@@ -8,6 +8,7 @@
 #include <mutex>
 #include <vector>
 
+#include "emulator/device/cache/disk_cache.hpp"
 #include "emulator/device/dispatch/launch.hpp"
 #include "emulator/engine/engine.hpp"
 #include "isa/lowering/lower.hpp"
@@ -16,10 +17,6 @@ namespace lockstep::device {
 
 using Seconds = std::chrono::duration<double>;
 using Inputs = std::vector<uint64_t>;
-
-/// A launch that would take longer to interpret is compiled at once. That costs it more than it saves, but
-/// such a kernel is seldom launched only once.
-inline constexpr Seconds kLongestInterpreted(0.25e-3);
 
 /// A kernel lowered and made ready for one engine.
 struct Variant {
@@ -33,15 +30,21 @@ struct Variant {
 /// What a word of the inputs says about a launch, which decides whether code may be specialised for it.
 enum class InputRole : uint8_t { Address, Size, Integer };
 
+using Known = std::vector<std::optional<uint64_t>>;
+
+/// All the inputs that code may be specialised for.
+Known all_known(const std::vector<InputRole>& roles, const Inputs& inputs);
+
 /// The variants of a kernel for one shape of launch. Thread-safe.
 ///
 /// Compiled code takes for constants the sizes and integer arguments that launches have so far agreed on.
 /// That is what lets loops unroll and bounds be proved. The first few problem sizes each get code of their
-/// own; after that only what has never changed is taken, so the number of variants stays small.
+/// own, if it is quick to make; after that only what has never changed is taken, so the number of variants
+/// stays small.
 class Variants : public std::enable_shared_from_this<Variants> {
  public:
   Variants(std::shared_ptr<const isa::PreparedKernel> kernel, std::vector<InputRole> roles,
-           isa::Specialization shape);
+           isa::Specialization shape, DiskCache cache);
 
   /// Serves any inputs.
   std::shared_ptr<const Variant> interpreted();
@@ -49,6 +52,9 @@ class Variants : public std::enable_shared_from_this<Variants> {
   std::shared_ptr<const Variant> find_compiled(const Inputs& inputs);
   std::shared_ptr<const Variant> compile(const Inputs& inputs);
 
+  /// A launch that would take longer to interpret is compiled at once. That costs it more than it saves, but
+  /// such a kernel is seldom launched only once.
+  Seconds longest_interpreted() const { return longest_interpreted_; }
   /// Whether the last launch to be interpreted should not have been.
   bool has_proved_long() const { return has_proved_long_; }
   /// Counts a launch that was interpreted. Once that has cost enough, compiles in the background.
@@ -57,10 +63,7 @@ class Variants : public std::enable_shared_from_this<Variants> {
   void note_compiled(const Variant& variant, const Inputs& inputs, Seconds time);
 
  private:
-  using Known = std::vector<std::optional<uint64_t>>;
-
   std::shared_ptr<const Variant> find_locked(const Inputs& inputs) const;
-  Known all_known(const Inputs& inputs) const;
   void learn(const Inputs& inputs);
   std::shared_ptr<const Variant> add_compiled(Known known);
   void in_background(std::function<void()> work);
@@ -68,6 +71,8 @@ class Variants : public std::enable_shared_from_this<Variants> {
   const std::shared_ptr<const isa::PreparedKernel> kernel_;
   const std::vector<InputRole> roles_;
   const isa::Specialization shape_;
+  const DiskCache cache_;
+  const Seconds longest_interpreted_;
 
   std::atomic<bool> has_failed_ = false;
   std::atomic<bool> has_proved_long_ = false;
@@ -83,6 +88,7 @@ class Variants : public std::enable_shared_from_this<Variants> {
   unsigned problems_ = 0;
 
   Seconds interpreted_time_{};
+  Seconds compile_time_{};  // Of all variants together.
 };
 
 }  // namespace lockstep::device

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "emulator/engine/host.hpp"
 #include "isa/analysis/pressure.hpp"
 
 namespace lockstep::device {
@@ -18,8 +19,8 @@ struct Registers {
 
 Registers host_registers() {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx512f")) return {16, 32};
-  return {__builtin_cpu_supports("avx2") ? 8U : 4U, 16};
+  if (engine::host_simd() == engine::Simd::Avx512) return {16, 32};
+  return {engine::host_simd() == engine::Simd::Avx2 ? 8U : 4U, 16};
 #else
   return {4, 32};
 #endif

@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "emulator/device/background.hpp"
 #include "emulator/device/queue/event.hpp"
 
 namespace lockstep::device {
@@ -63,7 +64,7 @@ void Runner::serve() {
 }
 
 void Runner::drain(ScheduleLock& lock) {
-  const BackgroundWork work;
+  const BackgroundWork work(BackgroundWork::Command);
   state_ = State::Hurried;
   while (!ready_.empty() && !is_process_exiting()) {
     const std::shared_ptr<Event> command = ready_.front().event;

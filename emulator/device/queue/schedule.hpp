@@ -17,17 +17,4 @@ ScheduleLock lock_schedule();
 void wait_for_settling(ScheduleLock& lock);
 void announce_settling();
 
-/// Once this is true, commands run only on threads that wait for them.
-bool is_process_exiting();
-
-/// While one of these lives, exit() holds back the destructors of static objects for a short time, so that a
-/// command does not have the libraries that it uses torn down under it.
-class BackgroundWork {
- public:
-  BackgroundWork();
-  BackgroundWork(const BackgroundWork&) = delete;
-  BackgroundWork& operator=(const BackgroundWork&) = delete;
-  ~BackgroundWork();
-};
-
 }  // namespace lockstep::device

@@ -15,6 +15,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include "frontend/opencl_c/helper/dependencies.hpp"
 #include "frontend/opencl_c/helper/environment.hpp"
 #include "frontend/opencl_c/helper/rewrites.hpp"
 
@@ -107,7 +108,8 @@ void allow_pointers_in_kernel_structs(clang::CompilerInstance& compiler) {
 
 class Action : public clang::EmitLLVMOnlyAction {
  public:
-  explicit Action(const CompileRequest& request) : request_(request) {}
+  Action(const CompileRequest& request, Dependencies& dependencies)
+      : request_(request), dependencies_(dependencies) {}
 
  protected:
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
@@ -115,6 +117,7 @@ class Action : public clang::EmitLLVMOnlyAction {
     allow_pointers_in_kernel_structs(compiler);
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<ExtensionPragmas>(request_, compiler.getDiagnostics()));
+    compiler.getPreprocessor().addPPCallbacks(watch_clock(dependencies_));
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::make_unique<FunctionEditor>(compiler.getASTContext()));
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
@@ -123,6 +126,7 @@ class Action : public clang::EmitLLVMOnlyAction {
 
  private:
   const CompileRequest& request_;
+  Dependencies& dependencies_;
 };
 
 /// A source that was joined from several files may have a byte order mark from each.
@@ -183,8 +187,9 @@ std::vector<std::string> clang_arguments(const CompileRequest& request, const Bu
 }
 
 /// The disk, under the prelude and the request's headers, which lie beside its source.
-llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const CompileRequest& request) {
-  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
+llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const CompileRequest& request,
+                                                            Dependencies& dependencies) {
+  auto files = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(watch_disk(dependencies));
   auto memory = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   files->pushOverlay(memory);
   const auto add = [&](llvm::StringRef path, llvm::StringRef text) {
@@ -201,13 +206,14 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> file_system(const CompileRequest
 }  // namespace
 
 llvm::Module* run_clang(const CompileRequest& request, const BuildOptions& options, LineInformation lines,
-                        std::string& log) {
+                        CompileResult& result) {
+  note_own_libraries(result.dependencies);
   const std::vector<std::string> arguments = clang_arguments(request, options, lines);
   std::vector<const char*> pointers;
   pointers.reserve(arguments.size());
   for (const std::string& argument : arguments) pointers.push_back(argument.c_str());
 
-  llvm::raw_string_ostream messages(log);
+  llvm::raw_string_ostream messages(result.log);
   auto compiler = std::make_unique<clang::CompilerInstance>();
   compiler->setVerboseOutputStream(messages);
   clang::TextDiagnosticPrinter printer(messages, &compiler->getDiagnosticOpts());
@@ -217,14 +223,14 @@ llvm::Module* run_clang(const CompileRequest& request, const BuildOptions& optio
     return nullptr;
   }
   compiler->createDiagnostics(&printer, /*ShouldOwnClient=*/false);  // Again, now with the warning options.
-  compiler->createFileManager(file_system(request));
+  compiler->createFileManager(file_system(request, result.dependencies));
 
   // The source's name is only a label: it may well include a real file that has the same one.
   const auto source = to_buffer(request.source, request.file_name);
   compiler->getFrontendOpts().Inputs = {clang::FrontendInputFile(*source, clang::Language::OpenCL)};
   compiler->getCodeGenOpts().MainFileName = llvm::sys::path::filename(request.file_name);
 
-  auto action = std::make_unique<Action>(request);
+  auto action = std::make_unique<Action>(request, result.dependencies);
   llvm::Module* module = compiler->ExecuteAction(*action) ? action->takeModule().release() : nullptr;
   // The action owns the module's context, and tearing down would only keep the host waiting.
   llvm::BuryPointer(std::move(action));

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <string>
-
 #include "frontend/opencl_c/helper/compile.hpp"
 #include "frontend/opencl_c/helper/options.hpp"
 
@@ -12,8 +10,8 @@ class Module;
 namespace lockstep::frontend {
 
 /// Unoptimised IR that lasts as long as the process, or null after an error. Loops are bracketed with the
-/// labels that record_loop_extents() needs.
+/// labels that record_loop_extents() needs. Adds to the log and the dependencies of `result`.
 llvm::Module* run_clang(const CompileRequest& request, const BuildOptions& options, LineInformation lines,
-                        std::string& log);
+                        CompileResult& result);
 
 }  // namespace lockstep::frontend

@@ -57,7 +57,7 @@ CompileResult compile(const CompileRequest& request, LineInformation lines) {
   try {
     const BuildOptions options = parse_build_options(request.options);
     result.status = CompileStatus::CompileError;
-    if (llvm::Module* module = run_clang(request, options, lines, result.log)) {
+    if (llvm::Module* module = run_clang(request, options, lines, result)) {
       rewrite(*module);
       if (options.relaxes_maths) relax_maths(*module);
       result.spirv = translate(*module);

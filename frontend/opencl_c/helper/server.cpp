@@ -33,10 +33,10 @@ bool has_room_for_a_job() {
 void work(const Descriptor& channel) {
   while (const Descriptor connection = receive_descriptor(channel.get())) {
     dup2(connection.get(), STDERR_FILENO);
-    const std::optional<CompileJob> job = decode_job(receive_all(connection.get()));
+    const std::optional<CompileJob> job = read_message<CompileJob>(receive_all(connection.get()));
     if (!job) return;
     [[maybe_unused]] const int found = chdir(job->directory.c_str());  // If not, relative paths find nothing.
-    const std::string reply = '\0' + encode(compile(job->request, LineInformation::Keep));
+    const std::string reply = '\0' + write_message(compile(job->request, LineInformation::Keep));
     // The server must know before the host does, or the host's next job would find no worker free.
     const bool goes_on =
         chdir("/") == 0 && has_room_for_a_job() && send(channel.get(), "", 1, MSG_NOSIGNAL) == 1;

@@ -1,0 +1,52 @@
+"""Which launches --engine auto compiles. Machine code in the cache shows that one was."""
+
+from pathlib import Path
+
+import pytest
+from harness import host, launch, lockstep, refusal
+
+
+def was_compiled():
+    return len(list(Path(".cache/lockstep").glob("*.lockstep-cache"))) > 1
+
+
+def run_loop(loop, size, count):
+    source = f"kernel void k(global long* out, long n) {{ long x = 1; {loop} x = x * 3 + 1; *out = x; }}"
+    lockstep("run", *launch(source, size, "out=1,1000", f"n={count}"), f"--local={size}", "-q")
+
+
+@pytest.mark.parametrize("loop, size, count", [
+    ("for (long i = 0; i < n; i++)", 1, 1_000_000),
+    ("for (long i = 0; i < n; i++)", 1024, 100_000),
+    ("for (int i = 1000000; i > 0; i--)", 1, 0),
+    ("for (int i = 0; i < 1 << n; i++)", 1, 20),
+    ("for (long i = 0; i < n; i++) for (long j = 0; j < n; j++) for (long k = 0; k < n; k++)", 1, 100),
+    ("for (long i = 0; i < out[1] * 1000; i++)", 1, 0),
+    ("for (float t = 0; t < n; t += 0.0001f)", 1, 100),
+])
+def test_one_long_work_group_is_compiled(loop, size, count):
+    run_loop(loop, size, count)
+    assert was_compiled()
+
+
+@pytest.mark.parametrize("loop", [
+    "", "for (long i = 0; i < n; i++)", "for (int i = get_local_size(0); i > 0; i /= 2)",
+    "for (int i = get_global_id(0); i < (int)n; i += get_global_size(0))"])
+def test_a_short_launch_is_not(loop):
+    run_loop(loop, 64, 100)
+    assert not was_compiled()
+
+
+@pytest.mark.parametrize("second, is_long", [(None, False), (10_000_000, True)])
+def test_a_long_launch_after_a_short_one_is(second, is_long):
+    source = "kernel void k(global int* out, int n) { for (int i = 0; i < n; i++) out[0] = out[0] * 3 + 1; }"
+    counts = [10] + ([second] if second else [])
+    lockstep("exec", *host(source, f"k = program.k\nfor n in {counts}: k(queue, (1,), None, out, np.int32(n))"))
+    assert was_compiled() == is_long
+
+
+def test_avx512_can_be_switched_off():
+    words = launch("kernel void k(global float* a) { a[get_global_id(0)] *= 3; }", 4096, "zeros:4096")
+    assert "zmm" not in lockstep("compile", "--emit=asm", words[0], env={"LOCKSTEP_SIMD": "avx2"}).stdout
+    assert "ymm" not in lockstep("compile", "--emit=asm", words[0], env={"LOCKSTEP_SIMD": "baseline"}).stdout
+    assert "baseline, avx2, avx512" in refusal("info", env={"LOCKSTEP_SIMD": "mmx"})
