@@ -3,10 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "emulator/cli/bindings.hpp"
 #include "emulator/cli/error.hpp"
 #include "emulator/cli/files.hpp"
 #include "emulator/cli/range.hpp"
-#include "emulator/device/kernel.hpp"
+#include "emulator/device/job.hpp"
 #include "frontend/glsl/tools.hpp"
 
 namespace lockstep::cli {
@@ -18,7 +19,7 @@ constexpr uint64_t kTypicalLocalSize = 256;
 
 struct Subject {
   const CompileOptions& options;
-  const device::Description& device;
+  std::shared_ptr<device::Device> device;
   LoadedSource source;
 };
 
@@ -43,8 +44,8 @@ std::string emit_glsl(const Subject& subject) {
   for (const frontend::Kernel& kernel : subject.source.program->kernels()) {
     if (!kernel.shader)
       reject("{} holds OpenCL kernels, and only a shader can be written as GLSL",
-             subject.options.source.file);
-    const std::string& chosen = subject.options.source.kernel;
+             subject.options.launch.source.file);
+    const std::string& chosen = subject.options.launch.source.kernel;
     if (chosen.empty() || kernel.name == chosen)
       text += frontend::glsl::tools().decompile(subject.source.binary.modules[0], kernel.name);
   }
@@ -53,8 +54,8 @@ std::string emit_glsl(const Subject& subject) {
 
 device::Size3 local_size_for(const device::Kernel& kernel, const Subject& subject) {
   if (const auto& required = kernel.signature().required_local_size) return *required;
-  const uint64_t most = kernel.max_group_size(subject.device);
-  const std::string& given = subject.options.local;
+  const uint64_t most = kernel.max_group_size(subject.device->description());
+  const std::string& given = subject.options.launch.local;
   if (given.empty()) return {std::min(kTypicalLocalSize, most), 1, 1};
   const device::Size3 local = parse_local(given);
   if (std::ranges::max(local) > most || device::volume(local) > most)
@@ -62,16 +63,32 @@ device::Size3 local_size_for(const device::Kernel& kernel, const Subject& subjec
   return local;
 }
 
+bool describes_launch(const LaunchOptions& launch) {
+  return !launch.global.empty() || !launch.groups.empty() || !launch.offset.empty() ||
+         !launch.arguments.empty();
+}
+
+std::string list_launch(const Subject& subject, device::Listing listing) {
+  const LaunchOptions& launch = subject.options.launch;
+  const std::unique_ptr<Bindings> bindings =
+      bind_arguments(subject.source.binary, choose_kernel(subject.source.program, launch.source),
+                     subject.device->description(), launch.arguments);
+  const device::Range range = parse_range(launch, bindings->kernel().signature());
+  if (std::ranges::count(range.global, 0) != 0) reject("a launch with no work-items has no code");
+  return device::Job(subject.device, bindings->kernel(), bindings->arguments(), range).list(listing);
+}
+
 template <device::Listing Listing>
 std::string emit_listing(const Subject& subject) {
+  if (describes_launch(subject.options.launch)) return list_launch(subject, Listing);
   const auto& program = subject.source.program;
   std::string text;
   for (const frontend::Kernel& signature : program->kernels()) {
-    const std::string& chosen = subject.options.source.kernel;
+    const std::string& chosen = subject.options.launch.source.kernel;
     if (!chosen.empty() && signature.name != chosen) continue;
     const device::Kernel kernel(program, signature.name);
     text += program->executable().list(kernel.index(), Listing, local_size_for(kernel, subject),
-                                       kernel.subgroup_size(subject.device));
+                                       kernel.subgroup_size(subject.device->description()));
   }
   return text;
 }
@@ -80,6 +97,7 @@ struct OutputForm {
   std::string_view name;
   std::string (*emit)(const Subject&);
   std::string_view extension;  ///< Of the default file; text has none, and goes to standard output.
+  bool is_for_launch = false;
 };
 
 constexpr std::array<OutputForm, 7> kForms{{
@@ -87,10 +105,12 @@ constexpr std::array<OutputForm, 7> kForms{{
     {"spirv", emit_spirv, ".spv"},
     {"spvasm", emit_spirv_text},
     {"glsl", emit_glsl},
-    {"isa", emit_listing<device::Listing::Isa>},
-    {"llvm", emit_listing<device::Listing::Llvm>},
-    {"asm", emit_listing<device::Listing::Assembly>},
+    {"isa", emit_listing<device::Listing::Isa>, "", true},
+    {"llvm", emit_listing<device::Listing::Llvm>, "", true},
+    {"asm", emit_listing<device::Listing::Assembly>, "", true},
 }};
+
+constexpr OutputForm kExplanation{"", emit_listing<device::Listing::Explanation>, "", true};
 
 }  // namespace
 
@@ -102,17 +122,21 @@ std::vector<std::string> output_forms() {
 }
 
 void compile(const CompileOptions& options, const Config& config) {
-  const OutputForm& form = *std::ranges::find(kForms, options.emit, &OutputForm::name);
+  const OutputForm& form =
+      options.explains ? kExplanation : *std::ranges::find(kForms, options.emit, &OutputForm::name);
+  if (describes_launch(options.launch) && !form.is_for_launch)
+    reject("sizes and arguments are only for --explain and --emit isa, llvm or asm");
   const bool own_name = options.output.empty() && !form.extension.empty();
-  const fs::path output = own_name
-                              ? fs::path(options.source.file).filename().replace_extension(form.extension)
-                              : fs::path(options.output);
-  if (std::error_code missing; fs::equivalent(output, options.source.file, missing))
-    reject("the output would replace {}: name another file with -o", options.source.file);
+  const fs::path output =
+      own_name ? fs::path(options.launch.source.file).filename().replace_extension(form.extension)
+               : fs::path(options.output);
+  if (std::error_code missing; fs::equivalent(output, options.launch.source.file, missing))
+    reject("the output would replace {}: name another file with -o", options.launch.source.file);
 
-  const device::Description device = device::describe(config);
-  const Subject subject{options, device, load_source(options.source, device)};
-  if (!options.source.kernel.empty()) subject.source.program->find_kernel(options.source.kernel);
+  const auto device = std::make_shared<device::Device>(config);
+  const Subject subject{options, device, load_source(options.launch.source, device->description())};
+  if (!options.launch.source.kernel.empty())
+    subject.source.program->find_kernel(options.launch.source.kernel);
   const std::string contents = form.emit(subject);
 
   if (output.empty() || output == "-")

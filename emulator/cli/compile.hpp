@@ -3,16 +3,16 @@
 #include <string>
 #include <vector>
 
-#include "emulator/cli/source.hpp"
+#include "emulator/cli/run.hpp"
 #include "lockstep/config.hpp"
 
 namespace lockstep::cli {
 
 struct CompileOptions {
-  SourceOptions source;
+  LaunchOptions launch;  ///< That the listed code is for. All but the source may be left out.
   std::string emit = "binary";
   std::string output;
-  std::string local;
+  bool explains = false;  ///< In place of `emit`.
 };
 
 /// The choices for CompileOptions::emit.

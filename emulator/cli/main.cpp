@@ -271,8 +271,8 @@ class CommandLine {
   void add_compile() {
     CLI::App& command = add_command("compile", "Compile ahead of time, or show a kernel's code",
                                     [&] { compile(compile_, config()); });
-    add_file(command, compile_.source)->required();
-    add_source_options(command, compile_.source);
+    add_launch_options(command, compile_.launch)->required();
+    command.remove_option(command.get_option("--expect"));
     command
         .add_option("--emit", compile_.emit, "What to write (default binary, for clCreateProgramWithBinary)")
         ->check(CLI::IsMember(output_forms()))
@@ -281,8 +281,9 @@ class CommandLine {
         .add_option("-o,--output", compile_.output, "Where (default: NAME.bin, NAME.spv or standard output)")
         ->option_text("FILE");
     command
-        .add_option("-l,--local", compile_.local, "The work-group size that listed code is for (default 256)")
-        ->option_text("SIZE");
+        .add_flag("--explain", compile_.explains,
+                  "List each gather, scatter, per-lane fallback and bounds check")
+        ->excludes("--emit");
     add_settings(command);
   }
 

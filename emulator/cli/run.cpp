@@ -16,17 +16,6 @@
 namespace lockstep::cli {
 namespace {
 
-device::Kernel choose_kernel(const std::shared_ptr<device::Program>& program, const SourceOptions& source) {
-  if (!source.kernel.empty()) return {program, source.kernel};
-  const auto& kernels = program->kernels();
-  if (kernels.empty()) reject("{} has no kernel", source.file);
-  if (kernels.size() > 1) {
-    reject("{} has {} kernels, so choose one with --kernel: {}", source.file, kernels.size(),
-           fmt::join(program->kernel_names(), ", "));
-  }
-  return {program, kernels.front().name};
-}
-
 struct Expectation {
   size_t buffer;
   Array values;

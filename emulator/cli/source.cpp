@@ -1,5 +1,7 @@
 #include "emulator/cli/source.hpp"
 
+#include <fmt/format.h>
+
 #include <iomanip>
 #include <sstream>
 
@@ -55,6 +57,17 @@ LoadedSource load_source(const SourceOptions& options, const device::Description
     loaded.program = std::make_shared<device::Program>(device, loaded.binary);
     return loaded;
   });
+}
+
+device::Kernel choose_kernel(const std::shared_ptr<device::Program>& program, const SourceOptions& source) {
+  if (!source.kernel.empty()) return {program, source.kernel};
+  const auto& kernels = program->kernels();
+  if (kernels.empty()) reject("{} has no kernel", source.file);
+  if (kernels.size() > 1) {
+    reject("{} has {} kernels, so choose one with --kernel: {}", source.file, kernels.size(),
+           fmt::join(program->kernel_names(), ", "));
+  }
+  return {program, kernels.front().name};
 }
 
 }  // namespace lockstep::cli

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "emulator/device/program.hpp"
+#include "emulator/device/kernel.hpp"
 
 namespace lockstep::cli {
 
@@ -24,5 +24,8 @@ struct LoadedSource {
 /// Builds OpenCL C, GLSL, SPIR-V (binary or text) or a program binary. The compiler's log goes to standard
 /// error.
 LoadedSource load_source(const SourceOptions& options, const device::Description& device);
+
+/// The one that the options name, or else the program's only one.
+device::Kernel choose_kernel(const std::shared_ptr<device::Program>& program, const SourceOptions& source);
 
 }  // namespace lockstep::cli

@@ -63,6 +63,9 @@ std::string Remarks::why_checked() const {
   const std::optional<uint64_t> size = function_->constant_bits(group_->pattern.size);
   if (!size) return "its size is not known when the kernel is compiled";
   if (is_address_loaded(false)) return "the address depends on a value from memory";
+  // A private variable's size here is that of all the lanes' copies.
+  if ((*function_)[value_].as<isa::Access>().space == isa::Space::Private)
+    return "the address was not proved to stay within its variable";
   return fmt::format("the address was not proved to stay within its {} bytes", *size);
 }
 

@@ -1,22 +1,20 @@
 #include "emulator/device/dispatch/jit_module.hpp"
 
-#include <dlfcn.h>
-
-#include <stdexcept>
-
 #include "frontend/installation.hpp"
 
 namespace lockstep::device {
 
-std::filesystem::path jit_module_path() { return frontend::private_directory() / "liblockstep-jit.so"; }
+namespace {
+
+constexpr const char* kModule = "liblockstep-jit.so";
+
+}  // namespace
+
+std::filesystem::path jit_module_path() { return frontend::private_directory() / kModule; }
 
 jit::Compiler& jit_compiler() {
-  static jit::Compiler* const compiler = [] {
-    void* module = dlopen(jit_module_path().c_str(), RTLD_NOW | RTLD_LOCAL);
-    void* entry = module != nullptr ? dlsym(module, jit::kEntryPoint) : nullptr;
-    if (entry == nullptr) throw std::runtime_error(std::string("cannot load Lockstep's JIT: ") + dlerror());
-    return reinterpret_cast<jit::Compiler* (*)()>(entry)();
-  }();
+  static jit::Compiler* const compiler = reinterpret_cast<jit::Compiler* (*)()>(
+      frontend::load_private_module(kModule, jit::kEntryPoint, "JIT"))();
   return *compiler;
 }
 
