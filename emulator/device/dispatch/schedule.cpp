@@ -61,14 +61,28 @@ class GridJob {
         queue_(run.grid.groups(), polls_ ? 1 : workers),
         chunk_(polls_ ? 1 : std::max<uint64_t>(1, run.grid.groups() / (workers * kChunksPerWorker))) {}
 
-  void work(const Variant& variant) {
+  void work(const Variant& variant) { work_as(queue_.join(), variant); }
+
+  /// The two variants take turns.
+  void work(const Variant& holder, Contest& contest) {
     const DefaultFloatEnvironment environment;
-    GroupRunner runner(run_, variant);
     const unsigned worker = queue_.join();
-    for (auto claim = queue_.claim(worker, chunk_); claim.first != claim.second;
-         claim = queue_.claim(worker, chunk_)) {
-      runner.run(claim.first, claim.second);
+    const auto take_turn = [&](const Variant& variant) -> std::optional<Seconds> {
+      const auto [first, end] = queue_.claim(worker, chunk_);
+      if (first == end) return std::nullopt;
+      GroupRunner runner(run_, variant);
+      const auto start = Clock::now();
+      runner.run(first, end);
+      return Seconds(Clock::now() - start) * chunk_ / (end - first);
+    };
+    while (contest.verdict() == Contest::Verdict::Open) {
+      const bool is_first = contest.challenger_goes_first();
+      const auto first = take_turn(is_first ? *contest.challenger : holder);
+      const auto second = take_turn(is_first ? holder : *contest.challenger);
+      if (!first || !second) return;
+      contest.add_pair(is_first ? *second : *first, is_first ? *first : *second);
     }
+    work_as(worker, contest.verdict() == Contest::Verdict::Won ? *contest.challenger : holder);
   }
 
   /// Works alone, and stops early if the rest would take longer than `limit`. Returns whether all is done.
@@ -88,6 +102,15 @@ class GridJob {
   }
 
  private:
+  void work_as(unsigned worker, const Variant& variant) {
+    const DefaultFloatEnvironment environment;
+    GroupRunner runner(run_, variant);
+    for (auto claim = queue_.claim(worker, chunk_); claim.first != claim.second;
+         claim = queue_.claim(worker, chunk_)) {
+      runner.run(claim.first, claim.second);
+    }
+  }
+
   const GridRun& run_;
   bool polls_;
   GroupQueue queue_;
@@ -124,18 +147,22 @@ void run_grid(const GridRun& run, Variants& variants, Workers& workers) {
       groups == 1 || run.launch.seed ||
       (last_time > 0 && Seconds(last_time * groups) < kShortestShared && !run.prepared.has_loops);
   const unsigned sharers = is_tiny ? 1 : workers.count();
+  // Not on one thread, where a run must repeat exactly.
+  const bool may_search = engine != Engine::Interpreter && sharers > 1 && groups >= 4 * sharers;
+  const std::shared_ptr<Contest> contest = may_search ? variants.contest_for(*variant) : nullptr;
   const auto start = Clock::now();
   if (is_tiny && !run.prepared.polls && !run.launch.seed) {
     const DefaultFloatEnvironment environment;
     GroupRunner(run, *variant).run(0, groups);
   } else {
     GridJob job(run, sharers);
-    const auto work = [&] { job.work(*variant); };
+    const auto work = [&] { contest ? job.work(*variant, *contest) : job.work(*variant); };
     is_tiny ? work() : workers.share(work);
   }
   const Seconds time = Clock::now() - start;
   variant->group_time.store(time.count() / groups, std::memory_order_relaxed);
   if (engine != Engine::Interpreter) variants.note_compiled(*variant, run.inputs, time);
+  if (may_search) variants.search_widths(*variant, time);
 }
 
 }  // namespace lockstep::device

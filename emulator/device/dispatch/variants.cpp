@@ -40,6 +40,7 @@ Seconds longest_worth_interpreting(const isa::Module& module) {
 std::shared_ptr<const Variant> make_variant(const isa::PreparedKernel& kernel,
                                             isa::Specialization specialization, Engine engine,
                                             const DiskCache& cache) {
+  const auto start = std::chrono::steady_clock::now();
   const DefaultFloatEnvironment for_folding;
   isa::LoweredKernel lowered = lower_for(engine, kernel, specialization);
   const engine::Program program{std::make_shared<const isa::Module>(std::move(lowered.module)),
@@ -49,6 +50,7 @@ std::shared_ptr<const Variant> make_variant(const isa::PreparedKernel& kernel,
   variant->layout = std::move(lowered.layout);
   variant->code =
       engine == Engine::Jit ? compile_machine_code(cache, program) : interpreter::prepare(program);
+  variant->build_time = std::chrono::steady_clock::now() - start;
   return variant;
 }
 
@@ -113,7 +115,6 @@ void Variants::learn(const Inputs& inputs) {
 std::shared_ptr<const Variant> Variants::add_compiled(Known known) {
   isa::Specialization specialization = shape_;
   specialization.known = std::move(known);
-  const auto start = std::chrono::steady_clock::now();
   std::shared_ptr<const Variant> variant =
       make_variant(*kernel_, std::move(specialization), Engine::Jit, cache_);
   const auto unknowns = [](const std::shared_ptr<const Variant>& of) {
@@ -121,7 +122,7 @@ std::shared_ptr<const Variant> Variants::add_compiled(Known known) {
   };
   const std::lock_guard lock(mutex_);
   compiled_.insert(std::ranges::upper_bound(compiled_, unknowns(variant), {}, unknowns), variant);
-  compile_time_ += std::chrono::steady_clock::now() - start;
+  compile_time_ += variant->build_time;
   has_proved_long_ = false;
   interpreted_time_ = {};
   return variant;
@@ -162,6 +163,33 @@ void Variants::note_compiled(const Variant& variant, const Inputs& inputs, Secon
   if (total < patience || total < 1.5 * time || compiled_.size() >= kMostVariants) return;
   total = {};
   in_background([this, known] { add_compiled(known); });
+}
+
+std::shared_ptr<Contest> Variants::contest_for(const Variant& variant) {
+  const std::lock_guard lock(mutex_);
+  const auto search = searches_.find(variant.specialization.known);
+  return search != searches_.end() ? search->second.contest() : nullptr;
+}
+
+void Variants::search_widths(const Variant& variant, Seconds time) {
+  // Copies of accumulators would be merged at every turn of a contest.
+  if (time < kShortestWorthCounting || shape_.width != kAnyWidth || shape_.copies_accumulators) return;
+  isa::Specialization specialization = variant.specialization;
+  const std::lock_guard lock(mutex_);
+  WidthSearch& search =
+      searches_.try_emplace(specialization.known, possible_widths(*kernel_, shape_), specialization.width)
+          .first->second;
+  if (const std::shared_ptr<const Variant> winner = search.take_winner()) {
+    const auto lost = [&](const auto& other) { return other->specialization.known == specialization.known; };
+    std::ranges::replace_if(compiled_, lost, winner);
+  } else if (const std::optional<unsigned> width = search.count(time, variant.build_time)) {
+    specialization.width = *width;
+    in_background([this, &search, specialization] {
+      auto challenger = make_variant(*kernel_, specialization, Engine::Jit, cache_);
+      const std::lock_guard lock(mutex_);
+      search.begin(std::move(challenger));
+    });
+  }
 }
 
 void Variants::in_background(std::function<void()> work) {

@@ -10,12 +10,12 @@
 
 #include "emulator/device/cache/disk_cache.hpp"
 #include "emulator/device/dispatch/launch.hpp"
+#include "emulator/device/dispatch/width_search.hpp"
 #include "emulator/engine/engine.hpp"
 #include "isa/lowering/lower.hpp"
 
 namespace lockstep::device {
 
-using Seconds = std::chrono::duration<double>;
 using Inputs = std::vector<uint64_t>;
 
 /// A kernel lowered and made ready for one engine.
@@ -23,6 +23,7 @@ struct Variant {
   isa::Specialization specialization;
   isa::MemoryLayout layout;
   std::unique_ptr<engine::Code> code;
+  Seconds build_time;
   /// What a work-group took the last time, in seconds; 0 before the first.
   mutable std::atomic<double> group_time = 0;
 };
@@ -62,6 +63,11 @@ class Variants : public std::enable_shared_from_this<Variants> {
   /// Counts a launch on compiled code. One that keeps recurring earns code of its own, in the background.
   void note_compiled(const Variant& variant, const Inputs& inputs, Seconds time);
 
+  /// Null unless code of another width is ready to be timed against this.
+  std::shared_ptr<Contest> contest_for(const Variant& variant);
+  /// Counts a launch that could hold a contest. Replaces the variant once another has won.
+  void search_widths(const Variant& variant, Seconds time);
+
  private:
   std::shared_ptr<const Variant> find_locked(const Inputs& inputs) const;
   void learn(const Inputs& inputs);
@@ -83,6 +89,7 @@ class Variants : public std::enable_shared_from_this<Variants> {
   std::mutex mutex_;
   std::vector<std::shared_ptr<const Variant>> compiled_;  // Those that take most for granted first.
   std::map<Known, Seconds> time_on_general_code_;
+  std::map<Known, WidthSearch> searches_;
   Known agreed_in_problem_;
   Known agreed_always_;
   unsigned problems_ = 0;

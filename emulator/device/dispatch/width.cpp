@@ -12,6 +12,9 @@ namespace {
 // In a larger kernel, other work probably outweighs a loop that is better off scalar.
 constexpr unsigned kMostScalarSteps = 60;
 
+// Beyond this, code is slow to build and its frame is large.
+constexpr size_t kMostVectorSteps = 12000;
+
 struct Registers {
   unsigned lanes;  // Of 32 bits.
   unsigned count;
@@ -52,17 +55,31 @@ unsigned best_width(const isa::PreparedKernel& kernel, const isa::Specialization
   return host.lanes * registers_per_value(kernel, pressure, host, tried.row_lanes < 4 * host.lanes);
 }
 
+unsigned nearest_allowed(uint64_t width, const isa::PreparedKernel& kernel,
+                         const isa::Specialization& shape) {
+  width = std::min(width, std::bit_ceil(shape.group_lanes()));
+  return std::max<uint64_t>(width, kernel.sees_subgroups ? shape.subgroup_size : 1);
+}
+
 }  // namespace
+
+std::vector<unsigned> possible_widths(const isa::PreparedKernel& kernel, const isa::Specialization& shape) {
+  const unsigned lanes = host_registers().lanes;
+  size_t steps = 0;
+  for (const isa::Function& function : kernel.module.functions) steps += function.instruction_count();
+  std::vector<unsigned> widths;
+  for (unsigned width = 1; width <= 8 * lanes && width <= isa::kMaxLanes; width *= 2) {
+    const bool is_useful = width == 1 || (4 * width >= lanes && steps * width <= kMostVectorSteps * lanes);
+    if (is_useful && nearest_allowed(width, kernel, shape) == width) widths.push_back(width);
+  }
+  return widths;
+}
 
 isa::LoweredKernel lower_for(Engine engine, const isa::PreparedKernel& kernel,
                              isa::Specialization& specialization) {
   if (specialization.width != kAnyWidth) return isa::lower(kernel, specialization);
-  const auto allowed = [&](uint64_t width) -> unsigned {
-    width = std::min(width, std::bit_ceil(specialization.group_lanes()));
-    return std::max<uint64_t>(width, kernel.sees_subgroups ? specialization.subgroup_size : 1);
-  };
   const auto lower_at = [&](unsigned width) {
-    specialization.width = allowed(width);
+    specialization.width = nearest_allowed(width, kernel, specialization);
     return isa::lower(kernel, specialization);
   };
   // The interpreter spreads the cost of each instruction over as many lanes as it can.
@@ -73,7 +90,7 @@ isa::LoweredKernel lower_for(Engine engine, const isa::PreparedKernel& kernel,
   if (kernel.sees_subgroups) return lower_at(host.lanes);
   isa::LoweredKernel trial = lower_at(2 * host.lanes);
   const unsigned best = best_width(kernel, specialization, trial, host);
-  return allowed(best) == specialization.width ? trial : lower_at(best);
+  return nearest_allowed(best, kernel, specialization) == specialization.width ? trial : lower_at(best);
 }
 
 }  // namespace lockstep::device
