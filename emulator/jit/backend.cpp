@@ -117,7 +117,8 @@ void initialize_backend() {
   llvm::InitializeNativeTarget();
   llvm::InitializeNativeTargetAsmPrinter();
   // Each checked access ends a block. Sinking would move sums past them all, and keep every term alive.
-  const std::array options = {"lockstep", "-disable-machine-sink"};
+  // The register allocator gives up sooner on splitting ranges across thousands of blocks.
+  const std::array options = {"lockstep", "-disable-machine-sink", "-grow-region-complexity-budget=1000"};
   llvm::cl::ParseCommandLineOptions(options.size(), options.data());
 }
 

@@ -190,10 +190,10 @@ TEST_CASE("the result holds what the kernel printed") {
 
 TEST_CASE("each work-item runs once in every launch, while other widths are tried") {
   const Kernel scale = kernel("scale");
-  std::vector<float> data(1 << 20, 1);
-  for (int round = 0; round < 2000; ++round)
+  std::vector<float> data(1 << 22, 1);
+  for (int round = 0; round < 1200; ++round)
     parallel_for_each(data.size(), scale, array_view(data), round % 200 < 100 ? 2.0F : 0.5F);
-  CHECK(std::ranges::count(data, 1) == 1 << 20);
+  CHECK(std::ranges::count(data, 1) == 1 << 22);
 }
 
 TEST_CASE("threads share a kernel") {
