@@ -87,6 +87,8 @@ LoweredKernel lower(const PreparedKernel& kernel, const Specialization& speciali
     prove_bounds(function, leaves);
     narrow_by_ranges(function, leaves);
     optimize(function);
+    // They may show that a loop over the grid, such as SYCL puts round a kernel, never goes round again.
+    if (unroll_loops(function)) optimize(function);
     // Narrowing both brings some facts to light and removes the tests that others rested on.
     prove_bounds(function, leaves);
     try_arguments_first(function, lowering);

@@ -43,7 +43,10 @@ class WalkFinder {
         rise_of(test.operands[1]) != 0)
       return {};
     const int64_t step = rise_of(test.operands[0]).value_or(0);
-    if (step <= 0 || step > kBytesPerTrip || function_[test.operands[0]].op != Op::Phi) return {};
+    // A 64-bit counter is tested by its low half, where that is known to hold all of it.
+    const Instruction& tested = function_[test.operands[0]];
+    const Instruction& counter = tested.op == Op::Trunc ? function_[tested.operands[0]] : tested;
+    if (step <= 0 || step > kBytesPerTrip || counter.op != Op::Phi || bit_width(tested.type) < 32) return {};
 
     for (const Value value : function_.blocks[body]) {
       const Instruction& read = function_[value];
@@ -103,7 +106,8 @@ class WalkFinder {
       if (!rise || *rise > kBytesPerTrip) return {};
       rises[index] = *rise;
     }
-    if (rises == std::array<int64_t, 3>{} || term.op == Op::Add || term.op == Op::ZExt || term.op == Op::SExt)
+    if (rises == std::array<int64_t, 3>{} || term.op == Op::Add || term.op == Op::ZExt ||
+        term.op == Op::SExt || term.op == Op::Trunc)
       return rises[0] + rises[1];
     return term.op == Op::Mul && constant(term) ? std::optional(rises[0] * constant(term).value_or(0))
                                                 : std::nullopt;

@@ -24,14 +24,14 @@ struct Loop {
 class Simulation {
  public:
   Simulation(const Function& function, const ControlFlow& flow, BlockId header)
-      : function_(function), flow_(flow), header_(header) {
-    if (flow.predecessors[header].size() == 2) enter_from(flow.predecessors[header][0]);
-  }
+      : function_(function), flow_(flow), header_(header) {}
 
   /// How many times the header runs at most, or 0 if that is unknown.
   size_t count_trips() {
+    if (flow_.predecessors[header_].size() != 2) return 0;
+    enter_from(flow_.predecessors[header_][0]);
     const BlockId latch = flow_.latch[header_];
-    for (size_t trips = 1; trips <= kMostTrips + 1 && !known_.empty(); ++trips) {
+    for (size_t trips = 1; trips <= kMostTrips + 1; ++trips) {
       bool has_known_exit = false;
       for (BlockId block = header_; block <= latch; ++block) {
         if (flow_.loop[block] != header_) continue;
@@ -43,7 +43,8 @@ class Simulation {
         has_known_exit = true;
         if (!reaches_latch(branch.blocks[*condition != 0 ? 0 : 1])) return trips;
       }
-      if (!has_known_exit) break;
+      // Whatever decides the first trip, a constant from the latch may rule out a second.
+      if (!has_known_exit && trips > 1) break;
       enter_from(latch);
     }
     return 0;
