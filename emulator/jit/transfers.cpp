@@ -375,19 +375,23 @@ Values transfer_scattered(Wave& wave, const Record& record, Scattered where) {
     llvm::Value* field = record.fields[index] == 0
                              ? addresses
                              : ir.CreateConstGEP1_64(record.element, addresses, record.fields[index]);
-    if (record.is_write()) {
+    // For what has no gather or scatter instruction, LLVM would write out a branch for each lane.
+    const auto field_alone = [&]() -> Scattered {
+      if (where.base == nullptr)
+        return {nullptr, ir.CreatePtrToInt(field, wave.vector_type(ir.getInt64Ty())), 1};
+      return {ir.CreateConstGEP1_64(record.element, where.base, record.fields[index]), where.indices,
+              where.scale};
+    };
+    if (record.is_write() && record.bytes() < 4) {
+      write_records(wave, {record.element, 1, {0}, {record.data[index]}}, field_alone());
+    } else if (record.is_write()) {
       wave.remark(Remark::Scatter);
       ir.CreateMaskedScatter(record.data[index], field, kUnaligned, wave.mask);
     } else if (record.bytes() == 1 && wave.target.has_avx2 && where.is_near && where.scale == 1 &&
                record.length == 1) {
       fields.push_back(gather_bytes(wave, where));
     } else if (record.bytes() < 4 || !wave.target.has_avx2) {
-      // With no gather instruction, LLVM would branch on each lane.
-      Scattered at = {nullptr, ir.CreatePtrToInt(field, wave.vector_type(ir.getInt64Ty())), 1};
-      if (where.base != nullptr)
-        at = {ir.CreateConstGEP1_64(record.element, where.base, record.fields[index]), where.indices,
-              where.scale};
-      fields.append(read_records(wave, {record.element, 1, {0}}, at));
+      fields.append(read_records(wave, {record.element, 1, {0}}, field_alone()));
     } else {
       wave.remark(Remark::Gather);
       fields.push_back(
