@@ -46,7 +46,17 @@ constexpr uint32_t global(uint32_t index, uint32_t argument_count) {
 
 /// Indices of the words at the start of control memory. What is kept across barriers follows them.
 namespace control {
-enum : uint32_t { Group, Wave, NextPhase, Phase, NextWave, StoppedAt, Words = 8 };
+enum : uint32_t {
+  Group,
+  Wave,
+  NextPhase,
+  Phase,
+  NextWave,
+  StoppedAt,
+  /// The base and size that each lookup of an allocation found last. A launch starts with zeros.
+  FoundAllocations = 8,
+  Words = FoundAllocations + 32,
+};
 }
 
 /// What timed code leaves in control::StoppedAt, if that was 0, as it leaves a loop because the time is up.

@@ -11,6 +11,43 @@ bool is_service(const Instruction& instruction, Service service) {
   return instruction.op == Op::Host && instruction.as<Service>() == service;
 }
 
+using Bounds = std::vector<Value>;  // A base and a size.
+
+Bounds prefer_if_inside(Builder& b, Value address, const Bounds& candidate, const Bounds& otherwise) {
+  const Value is_inside = b.binary(Op::ULt, b.binary(Op::Sub, address, candidate[0]), candidate[1]);
+  return {b.select(is_inside, candidate[0], otherwise[0]), b.select(is_inside, candidate[1], otherwise[1])};
+}
+
+/// What one lookup in the code found last, on this worker.
+class Memo {
+ public:
+  Memo(Builder& b, const Lowering& lowering, size_t lookup)
+      : b_(b),
+        lowering_(lowering),
+        offset_(8 * (control::FoundAllocations + 2 * lookup % (control::Words - control::FoundAllocations))) {
+  }
+
+  Bounds read() const {
+    return {read_unchecked(b_, Type::I64, memory(), b_.i64(offset_)),
+            read_unchecked(b_, Type::I64, memory(), b_.i64(offset_ + 8))};
+  }
+
+  /// A private variable is left out, since only its own work-item may find it.
+  void write(const Bounds& found) const {
+    const Value place = b_.binary(Op::Sub, found[0], lowering_.input(b_, input::PrivateMemory));
+    const Value is_private = b_.binary(Op::ULt, place, lowering_.input(b_, input::PrivateBytes));
+    write_unchecked(b_, memory(), b_.i64(offset_), found[0]);
+    write_unchecked(b_, memory(), b_.i64(offset_ + 8), b_.select(is_private, b_.i64(0), found[1]));
+  }
+
+ private:
+  Value memory() const { return lowering_.input(b_, input::ControlMemory); }
+
+  Builder& b_;
+  const Lowering& lowering_;
+  uint64_t offset_;
+};
+
 }  // namespace
 
 void try_arguments_first(Function& function, const Lowering& lowering) {
@@ -25,7 +62,7 @@ void try_arguments_first(Function& function, const Lowering& lowering) {
   for_each_instruction(function, [&](Value, const Instruction& instruction) {
     lookups += is_service(instruction, Service::AllocationBase) ? 1 : 0;
   });
-  if (words.empty() || lookups == 0 || lookups > kMostLookups) return;
+  if (lookups == 0 || lookups > kMostLookups) return;
 
   Rewriter b(function);
   std::unordered_map<Value, Value> size_by_base;
@@ -35,18 +72,20 @@ void try_arguments_first(Function& function, const Lowering& lowering) {
     }
     if (!is_service(instruction, Service::AllocationBase)) return value;
     const Value address = instruction.operands[0];
-    std::array known = {b.i64(0), b.i64(0)};
+    const Memo memo(b, lowering, size_by_base.size());
+    Bounds known = prefer_if_inside(b, address, memo.read(), {b.i64(0), b.i64(0)});
     for (size_t index = words.size(); index-- > 0;) {
-      const std::array bounds = {lowering.input(b, words[index]), lowering.input(b, words[index] + 1)};
-      const Value is_inside = b.binary(Op::ULt, b.binary(Op::Sub, address, bounds[0]), bounds[1]);
-      for (size_t part = 0; part < 2; ++part) known[part] = b.select(is_inside, bounds[part], known[part]);
+      const Bounds argument = {lowering.input(b, words[index]), lowering.input(b, words[index] + 1)};
+      known = prefer_if_inside(b, address, argument, known);
     }
     const Value is_unknown = b.with_constant(Op::Eq, known[0], 0);
-    const std::vector<Value> bounds = b.when(
+    const Bounds bounds = b.when(
         b.binary(Op::And, is_unknown, b.with_constant(Op::Ne, address, 0)),
         [&] {
           const Value base = b.emit(Op::Host, Type::I64, {address}, encode(Service::AllocationBase));
-          return std::vector{base, b.emit(Op::Host, Type::I64, {base}, encode(Service::AllocationSize))};
+          Bounds found = {base, b.emit(Op::Host, Type::I64, {base}, encode(Service::AllocationSize))};
+          memo.write(found);
+          return found;
         },
         known);
     size_by_base[bounds[0]] = bounds[1];

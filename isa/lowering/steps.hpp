@@ -28,8 +28,8 @@ LeafRange launch_ranges(const Lowering& lowering);
 /// Turns each pointer into a base, a size and an offset. The base of a variable is left as its PtrToInt.
 void lower_pointers(Module& module, Lowering& lowering);
 
-/// Most pointers that are loaded point into an argument, which arithmetic can tell without a call for each
-/// lane.
+/// Most pointers that are loaded point into an argument, or where the last one did, which arithmetic can tell
+/// without a call for each lane.
 void try_arguments_first(Function& function, const Lowering& lowering);
 
 /// Decides comparisons, and does in 32 bits or without a sign what the ranges allow.

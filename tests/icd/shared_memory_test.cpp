@@ -241,3 +241,20 @@ TEST_CASE_METHOD(Usm, "a struct's pointers and integers are followed from launch
   launch(kernel).wait();
   CHECK(plain[1] == 10);
 }
+
+TEST_CASE_METHOD(Usm, "each pointer in a table has its own bounds, for as long as its block lives",
+                 "[kernels]") {
+  int* blocks[] = {allocate(CL_MEM_TYPE_SHARED_INTEL, 512), allocate(CL_MEM_TYPE_SHARED_INTEL, 2)};
+  const cl::Buffer table(context, CL_MEM_COPY_HOST_PTR, sizeof blocks, static_cast<void*>(blocks));
+  const cl::Program program = build(R"(kernel void k(global ulong* table, int second) {
+      int i = get_global_id(0);
+      ++((global int*)table[i % 200 == second])[i]; })");
+  launch(bind(program, table, -1), 512).wait();
+  CHECK(refusal([&] { launch(bind(program, table, 1), 512).wait(); }) ==
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+  CHECK_THAT(take_messages(), Contains("at byte 804 of an allocation (8 bytes)"));
+  CHECK(Ints{blocks[0][1], blocks[0][201], blocks[0][511], blocks[1][1]} == Ints{1, 1, 2, 1});
+  release(blocks[0]);
+  CHECK(refusal([&] { launch(bind(program, table, -1)).wait(); }) ==
+        CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+}

@@ -64,9 +64,9 @@ GroupRunner::GroupRunner(const GridRun& run, const Variant& variant, engine::Obs
   inputs_[input::PrivateMemory] = start + private_start;
   inputs_[input::PrivateBytes] = layout.private_bytes;
   inputs_[input::ControlMemory] = start + control_start;
+  std::fill_n(&control(0), isa::control::Words, 0);
   if (run.deadline != nullptr) {
     inputs_[input::StopFlag] = run.deadline->flag_address();
-    control(isa::control::StoppedAt) = 0;
     run.deadline->start();
   }
   for (size_t index = 0; index < observers_.size(); ++index) {
