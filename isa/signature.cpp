@@ -67,7 +67,7 @@ bool matches_signature(const Function& function, const Instruction& instruction)
     case PtrLoad: return takes({Ptr}) && is_storable(t);
     case PtrStore: return takes({Ptr, last}) && is_storable(last) && t == Void;
     case PtrUpdate: return takes({Ptr, t}) && (is_word(t) || is_float(t));
-    case PtrCompare: return takes({Ptr, t, t}) && is_word(t);
+    case PtrCompare: return takes({Ptr, t, t}) && (is_word(t) || t == I16);
     case Question: return takes({}) && t == I64;
     case Vote: return takes({Bool}) && t == I64;
     case LaneRead: return takes({t, I32}) && is_data(t);
@@ -75,7 +75,7 @@ bool matches_signature(const Function& function, const Instruction& instruction)
     case BoundedLoad: return takes({I64, I64, I64}) && is_data(t);
     case BoundedStore: return takes({I64, I64, I64, last}) && is_data(last) && t == Void;
     case BoundedUpdate: return takes({I64, I64, I64, t}) && (is_word(t) || is_float(t));
-    case BoundedCompare: return takes({I64, I64, I64, t, t}) && is_word(t);
+    case BoundedCompare: return takes({I64, I64, I64, t, t}) && (is_word(t) || t == I16);
     case LaneNumber: return takes({}) && t == I32;
     case SameBinary: return takes({t, t}) && is_data(t);
   }

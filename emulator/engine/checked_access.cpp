@@ -110,7 +110,7 @@ void access_as(Runtime& runtime, const isa::Instruction& site, LaneAccesses& lan
       cell.store(operand(lane));
       return T{0};
     });
-  } else if constexpr (sizeof(T) >= sizeof(uint32_t)) {
+  } else if constexpr (sizeof(T) >= sizeof(uint16_t)) {
     if (site.op == Op::Swap) {
       run([&](auto cell, unsigned lane) {
         return cell.swap(operand(lane), static_cast<T>(lanes.desired[lane]));

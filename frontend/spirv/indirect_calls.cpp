@@ -26,7 +26,8 @@ void return_call(isa::Builder& b, uint32_t callee) {
   std::vector<Value> arguments(b.function.parameters.size() - 1);
   std::iota(arguments.begin(), arguments.end(), 1);
   const Value call = b.emit(Op::Call, Void, std::move(arguments), callee);
-  std::vector<Value> results;
+  Values results;
+  results.reserve(b.function.results.size());
   for (const isa::Type type : b.function.results)
     results.push_back(b.emit(Op::Result, type, {call}, results.size()));
   b.emit(Op::Return, Void, std::move(results));
@@ -34,7 +35,8 @@ void return_call(isa::Builder& b, uint32_t callee) {
 
 void return_fault(isa::Builder& b) {
   b.emit(Op::Host, I64, {}, encode(isa::Service::Unreachable));
-  std::vector<Value> zeros;
+  Values zeros;
+  zeros.reserve(b.function.results.size());
   for (const isa::Type type : b.function.results) zeros.push_back(b.constant(type, 0));
   b.emit(Op::Return, Void, std::move(zeros));
 }

@@ -73,15 +73,39 @@ Note describe_atomic(Emitter& e, const Instruction& instruction) {
 Pointer atomic_target(Emitter& e, const Instruction& instruction) {
   Pointer target = e.pointer(instruction[0]);
   const Type& type = e.type_of_id(instruction[0]).pointee();
-  if (type.size < 4) unsupported("{} on a type of {} bits", instruction.name(), 8 * type.size);
+  if (type.size < 2) unsupported("{} on a type of {} bits", instruction.name(), 8 * type.size);
   target.access.is_volatile = true;
   e.note_alignment(target, type.size);
   e.note(describe_atomic(e, instruction));
   return target;
 }
 
+/// On 16 bits the ISA can only compare and exchange, so this tries until it has guessed what is there.
+Value update_short(Emitter& e, const Instruction& instruction, Op combine, Value operand) {
+  const Pointer guess = e.new_variable(sizeof(uint16_t), alignof(uint16_t));
+  e.write(guess, e.constant(I16, 0));
+  const isa::BlockId attempt = e.new_block();
+  e.jump(attempt);
+  e.block = attempt;
+  const Value expected = e.read(I16, guess);
+  const bool is_half = combine == Op::FAdd || combine == Op::FMin || combine == Op::FMax;
+  const Value desired =
+      combine == Op::Select ? operand
+      : is_half ? e.to_half_if(I16, e.binary(combine, e.from_half(expected), e.from_half(operand)))
+                : e.binary(combine, expected, operand);
+  const Pointer target = atomic_target(e, instruction);
+  const Value old =
+      e.emit(Op::CompareExchange, I16, {target.address, expected, desired}, encode(target.access));
+  e.write(guess, old);
+  const isa::BlockId done = e.new_block();
+  e.branch(e.binary(Op::Eq, old, expected), done, attempt);
+  e.block = done;
+  return old;
+}
+
 /// Op::Select as `combine` exchanges.
 Value update(Emitter& e, const Instruction& instruction, Op combine, Value operand) {
+  if (e.type_of(operand) == I16) return update_short(e, instruction, combine, operand);
   Pointer target = atomic_target(e, instruction);
   target.access.combine = combine;
   return e.emit(Op::Atomic, e.type_of(operand), {target.address, operand}, encode(target.access));
