@@ -16,6 +16,7 @@
 #include <sstream>
 
 #include "emulator/device/report.hpp"
+#include "frontend/names.hpp"
 
 namespace lockstep::device {
 namespace {
@@ -146,18 +147,19 @@ bool is_recording() { return recording_file() != nullptr; }
 
 void record_launch(const frontend::Kernel& kernel, const Launch& launch) {
   if (!is_recording()) return;
-  append(start_entry(kLaunch, kernel.name) << kernel.required_subgroup_size.value_or(0));
+  append(start_entry(kLaunch, frontend::brief_name(kernel.name))
+         << kernel.required_subgroup_size.value_or(0));
   for (size_t index = 0; index < launch.arguments.size(); ++index) {
     const frontend::KernelParameter& parameter = kernel.parameters[index];
     const auto* pointer = std::get_if<PointerArgument>(&launch.arguments[index]);
     if (pointer == nullptr || pointer->bounds.size == 0 || pointer->bounds == kSystemMemory ||
         parameter.is_const || parameter.space != isa::Space::Global)
       continue;
-    Origins::instance().set(
-        {{pointer->bounds.base + pointer->offset, pointer->bounds.size - pointer->offset},
-         kernel.name + '.' + (parameter.name.empty() ? std::to_string(index) : parameter.name),
-         pointer->image ? texel_element(*pointer->image) : parameter.element,
-         parameter.components == 3 ? 4 : parameter.components});
+    Origins::instance().set({{pointer->bounds.base + pointer->offset, pointer->bounds.size - pointer->offset},
+                             frontend::brief_name(kernel.name) + '.' +
+                                 (parameter.name.empty() ? std::to_string(index) : parameter.name),
+                             pointer->image ? texel_element(*pointer->image) : parameter.element,
+                             parameter.components == 3 ? 4 : parameter.components});
   }
 }
 
