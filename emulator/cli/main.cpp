@@ -156,10 +156,10 @@ class CommandLine {
 
   void add_settings(CLI::App& command) {
     for (const device::Setting& setting : device::settings()) {
-      // A sweep's --timeout is its own, and limits whole runs.
-      if (command.get_option_no_throw(std::string("--") + setting.name) != nullptr) continue;
-      const auto keep = [&](const std::string& text) { flags_.emplace_back(&setting, text); };
       const std::string name = std::string("--") + setting.name;
+      // A sweep's --timeout is its own, and limits whole runs.
+      if (command.get_option_no_throw(name) != nullptr) continue;
+      const auto keep = [&](const std::string& text) { flags_.emplace_back(&setting, text); };
       CLI::Option* option =
           setting.implied == nullptr
               ? command.add_option_function<std::string>(name, keep, setting.help)

@@ -1,6 +1,7 @@
 #include "isa/analysis/trip_counts.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -8,6 +9,12 @@ namespace lockstep::isa {
 namespace {
 
 constexpr double kEndless = std::numeric_limits<double>::infinity();
+
+/// Such a bound says only that the counter is compared with something unknown.
+bool is_limit_of_a_type(int64_t bound) {
+  return std::ranges::any_of(std::array<int64_t, 3>{INT32_MAX, UINT32_MAX, INT64_MAX},
+                             [&](int64_t limit) { return bound == limit || bound == limit - 1; });
+}
 
 class Loops {
  public:
@@ -42,7 +49,7 @@ class Loops {
       case Op::Add:
       case Op::Sub: {
         const Interval range = ranges_.at(counter, latch);
-        if (range == Interval::all(phi.type)) return kEndless;  // It may wrap.
+        if (range == Interval::all(phi.type) || is_limit_of_a_type(range.high)) return kEndless;
         const double least_step = std::min(std::fabs(step.low), std::fabs(step.high));
         return (static_cast<double>(range.high) - range.low) / least_step + 1;
       }

@@ -21,6 +21,7 @@ void note_stop(Builder& b, Location loop) {
 
 void return_zeros(Builder& b) {
   std::vector<Value> zeros;
+  zeros.reserve(b.function.results.size());
   for (const Type type : b.function.results) zeros.push_back(b.constant(type, 0));
   b.emit(Op::Return, Type::Void, std::move(zeros));
 }

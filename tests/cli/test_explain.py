@@ -18,7 +18,8 @@ SOURCE = """kernel void k(global const int* index, global const float* in, globa
 def remarks(*words):
     """The kinds of remark by line, and the whole text."""
     text = lockstep("compile", "--explain", *words).stdout
-    return {(int(line), kind) for line, kind in re.findall(r"kernel.cl:(\d+):\d+: remark: \[(.*?)\]", text)}, text
+    found = re.findall(r"kernel.cl:(\d+):\d+: remark: \[(.*?)\]", text)
+    return {(int(line), kind) for line, kind in found}, text
 
 
 def with_sizes(indices):
@@ -34,7 +35,8 @@ def test_each_slow_way_has_its_line_and_reason():
 
 def test_the_sizes_decide_which_checks_remain():
     assert "read of 'index'" not in remarks(*with_sizes(4096))[1]
-    assert "read of 'index': the address was not proved to stay within its 400 bytes" in remarks(*with_sizes(100))[1]
+    _, text = remarks(*with_sizes(100))
+    assert "read of 'index': the address was not proved to stay within its 400 bytes" in text
     assert "read of 'index': its size is not known" in remarks("kernel.cl")[1]
 
 

@@ -41,7 +41,8 @@ def test_a_short_launch_is_not(loop):
 def test_a_long_launch_after_a_short_one_is(second, is_long):
     source = "kernel void k(global int* out, int n) { for (int i = 0; i < n; i++) out[0] = out[0] * 3 + 1; }"
     counts = [10] + ([second] if second else [])
-    lockstep("exec", *host(source, f"k = program.k\nfor n in {counts}: k(queue, (1,), None, out, np.int32(n))"))
+    launches = f"k = program.k\nfor n in {counts}: k(queue, (1,), None, out, np.int32(n))"
+    lockstep("exec", *host(source, launches))
     assert was_compiled() == is_long
 
 

@@ -15,7 +15,7 @@ constexpr uint64_t kFewestLanes = 16;
 constexpr double kDoubtOfLoops = 40;
 // A kernel that may be interpreted for this long takes so long to compile that its loops are trusted to end
 // soon.
-constexpr Seconds kSlowToCompile(5e-3);
+constexpr Seconds kSlowToCompile(3e-3);
 
 std::optional<isa::Interval> range_of(isa::Query query, const GridRun& run) {
   const size_t axis = query.dimension;
@@ -60,7 +60,7 @@ bool looks_long(const GridRun& run, Seconds longest_interpreted) {
   const isa::PreparedKernel& kernel = run.prepared;
   const double items = static_cast<double>(run.grid.groups()) * run.grid.group_size();
   // Work-groups that wait for each other need all the workers.
-  if (kernel.polls && run.grid.groups() > 1) return true;
+  if (kernel.polls && run.launch.range.local && run.grid.groups() > 1) return true;
   if (items * kernel.steps_outside_loops * kInterpretedStep > longest_interpreted) return true;
   const double unknown_trips = longest_interpreted > kSlowToCompile ? 2 : INFINITY;
   return kernel.has_loops && longest_group(run, unknown_trips) > kDoubtOfLoops * longest_interpreted;
