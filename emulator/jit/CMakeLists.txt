@@ -22,5 +22,5 @@ target_link_libraries(lockstep_jit PRIVATE lockstep_jit_loader ${llvm_libraries}
 target_link_options(lockstep_jit PRIVATE LINKER:--exclude-libs,ALL LINKER:-Bsymbolic LINKER:--gc-sections
                     LINKER:--no-undefined LINKER:--wrap=__cxa_atexit)
 set_target_properties(lockstep_jit PROPERTIES OUTPUT_NAME lockstep-jit
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${LOCKSTEP_PRIVATE_DIR})
+                      LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_OUTPUT_DIR}/${LOCKSTEP_PRIVATE_DIR})
 install(TARGETS lockstep_jit LIBRARY DESTINATION ${LOCKSTEP_PRIVATE_DIR})

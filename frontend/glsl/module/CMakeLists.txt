@@ -15,5 +15,5 @@ target_compile_options(lockstep_glsl PRIVATE -O0)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_link_options(lockstep_glsl PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs LINKER:--gc-sections)
 set_target_properties(lockstep_glsl PROPERTIES OUTPUT_NAME lockstep-glsl LINK_DEPENDS ${exports}
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${LOCKSTEP_PRIVATE_DIR})
+                      LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_OUTPUT_DIR}/${LOCKSTEP_PRIVATE_DIR})
 install(TARGETS lockstep_glsl LIBRARY DESTINATION ${LOCKSTEP_PRIVATE_DIR})
