@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdlib>
 #include <filesystem>
 #include <ostream>
 #include <random>
@@ -132,6 +133,16 @@ std::vector<Subgroup> subgroups_of_profiles(const std::vector<std::string>& prof
 std::vector<std::string> built_in_profiles() {
   const std::vector<std::string_view> names = device::built_in_profiles();
   return {names.begin(), names.end()};
+}
+
+std::vector<Subgroup> detail::subgroups_of_this_test() {
+  std::vector<Subgroup> subgroups = subgroups_of();
+  const char* size = std::getenv("LOCKSTEP_TEST_SIZE");
+  if (size == nullptr || *size == '\0') return subgroups;
+  for (const Subgroup& subgroup : subgroups) {
+    if (std::to_string(subgroup.size()) == size) return {subgroup};
+  }
+  throw Error(fmt::format("LOCKSTEP_TEST_SIZE: '{}' is not a subgroup size", size));
 }
 
 }  // namespace lockstep::testing

@@ -10,8 +10,8 @@
 
 namespace lockstep::testing {
 
-/// 1, 2, 4 and so on to 128.
-inline auto every_size() { return Catch::Generators::from_range(subgroups_of()); }
+/// 1, 2, 4 and so on to 128. Under CMake's lockstep_add_test, each CTest test has one of them.
+inline auto every_size() { return Catch::Generators::from_range(detail::subgroups_of_this_test()); }
 
 inline auto sizes(const std::vector<unsigned>& chosen) {
   if (chosen.empty()) throw Error("a generator needs at least one size");

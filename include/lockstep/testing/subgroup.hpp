@@ -129,4 +129,11 @@ LOCKSTEP_API std::vector<Subgroup> subgroups_of(const std::string& profile = {})
 LOCKSTEP_API std::vector<Subgroup> subgroups_of_profiles(const std::vector<std::string>& profiles);
 LOCKSTEP_API std::vector<std::string> built_in_profiles();
 
+namespace detail {
+
+/// One of the size in LOCKSTEP_TEST_SIZE if that is set, and otherwise subgroups_of().
+LOCKSTEP_API std::vector<Subgroup> subgroups_of_this_test();
+
+}  // namespace detail
+
 }  // namespace lockstep::testing
