@@ -8,3 +8,5 @@ add_subdirectory(device)
 add_subdirectory(api)
 add_subdirectory(icd)
 add_subdirectory(cli)
+
+add_subdirectory(package)

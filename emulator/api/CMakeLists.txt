@@ -18,14 +18,5 @@ target_link_libraries(lockstep_testing INTERFACE lockstep_api)
 set_target_properties(lockstep_testing PROPERTIES EXPORT_NAME testing)
 add_library(lockstep::testing ALIAS lockstep_testing)
 
-include(CMakePackageConfigHelpers)
-set(package lib/cmake/lockstep)
-set(version_file ${PROJECT_BINARY_DIR}/${package}/lockstepConfigVersion.cmake)
-write_basic_package_version_file(${version_file} COMPATIBILITY SameMinorVersion)
-export(TARGETS lockstep_api lockstep_testing NAMESPACE lockstep::
-       FILE ${PROJECT_BINARY_DIR}/${package}/lockstepConfig.cmake)
-
 install(TARGETS lockstep_api lockstep_testing EXPORT lockstep LIBRARY DESTINATION lib)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/lockstep DESTINATION include)
-install(EXPORT lockstep NAMESPACE lockstep:: DESTINATION ${package} FILE lockstepConfig.cmake)
-install(FILES ${version_file} DESTINATION ${package})

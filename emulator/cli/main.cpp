@@ -7,6 +7,8 @@
 #include "emulator/cli/debug/debug.hpp"
 #include "emulator/cli/exec.hpp"
 #include "emulator/cli/info.hpp"
+#include "emulator/cli/manual/completion.hpp"
+#include "emulator/cli/manual/man_page.hpp"
 #include "emulator/cli/registration.hpp"
 #include "emulator/cli/run.hpp"
 #include "emulator/cli/sweep/sweep.hpp"
@@ -123,13 +125,16 @@ class CommandLine {
     add_info();
     add_registration("register", "Make Lockstep a platform for every OpenCL program", register_icd);
     add_registration("unregister", "Remove that registration", unregister_icd);
+    // For the build and the shells' scripts, so they are in no group that --help shows.
+    add_command("man-page", "", [&] { print_man_page(describe_syntax(app_)); }).group("");
+    add_command("complete", "", [&] { print_completions(describe_syntax(app_), command_); }).group("");
   }
 
   int dispatch(std::vector<std::string> words) {
     debug_.own_words = words;
     const std::string first_word = words.empty() ? "" : words.front();
     // What follows -- is another program's command line, and none of our parser's business.
-    if (first_word == "exec" || first_word == "sweep" || first_word == "debug") {
+    if (takes_program(first_word) || first_word == "complete") {
       const auto separator = std::ranges::find(words, "--");
       if (separator != words.end()) command_.assign(separator + 1, words.end());
       words.erase(separator, words.end());

@@ -1,21 +1,3 @@
 # These tests use the built tool as its users do, with NumPy and PyOpenCL on the other side.
-function(has_test_modules result python)
-  execute_process(COMMAND ${python} -c "import numpy, pyopencl, pytest" RESULT_VARIABLE status ERROR_QUIET)
-  if(NOT status EQUAL 0)
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-
-find_program(LOCKSTEP_TEST_PYTHON python3 VALIDATOR has_test_modules)
-if(NOT LOCKSTEP_TEST_PYTHON)
-  message(STATUS "The tests of the command line are left out: they need Python with NumPy, PyOpenCL and pytest")
-  return()
-endif()
-
-file(GLOB modules CONFIGURE_DEPENDS test_*.py)
-foreach(module IN LISTS modules)
-  cmake_path(GET module STEM name)
-  string(REPLACE test_ cli_ name ${name})
-  add_test(NAME ${name} COMMAND ${LOCKSTEP_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${module})
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT BUILD_DIR=${PROJECT_BINARY_DIR} TIMEOUT 900)
-endforeach()
+include(../python.cmake)
+lockstep_add_python_tests(cli)

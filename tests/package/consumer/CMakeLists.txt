@@ -10,3 +10,7 @@ target_link_libraries(vector_add PRIVATE lockstep::lockstep)
 
 add_executable(subgroup_test subgroup_test.cpp)
 target_link_libraries(subgroup_test PRIVATE lockstep::testing Catch2::Catch2WithMain)
+
+enable_testing()
+lockstep_add_test(NAME subgroups COMMAND subgroup_test)
+lockstep_add_test(NAME vector_add COMMAND vector_add SIZES 8 32 SETTINGS --engine jit)

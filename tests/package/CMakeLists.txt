@@ -1,0 +1,6 @@
+include(../python.cmake)
+lockstep_add_python_tests(package)
+
+# Never built: it tells the linter how to read the sources of that project.
+add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/vector_add.cpp consumer/subgroup_test.cpp)
+target_link_libraries(consumer_sources PRIVATE lockstep::testing)
