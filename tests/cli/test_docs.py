@@ -32,13 +32,14 @@ class Command:
 
 
 def parse_commands(text):
+    assert text.startswith(SHELL_PROMPT), "a console block starts with a command, or is marked 'not run'"
     commands = []
     for line in text.splitlines():
         if commands and commands[-1].text.endswith("\\"):
             commands[-1].text += "\n" + line
         elif line.startswith(SHELL_PROMPT):
             commands.append(Command(line.removeprefix(SHELL_PROMPT)))
-        elif commands:
+        else:
             commands[-1].shown.append(line)
     return commands
 
