@@ -90,6 +90,7 @@ struct SourceVariable {
   const SourceScope* scope = nullptr;  ///< Null at program scope.
   const SourcePosition* inlined_at = nullptr;
   uint32_t line = 0;
+  uint32_t last_line = 0;  ///< That uses it, where the module has no scopes to go by; otherwise 0.
   Role role = Role::Local;
   Storage storage = Storage::Memory;
 };

@@ -158,7 +158,7 @@ def test_subgroups_wait_at_a_barrier_and_a_step_takes_them_past_it():
     assert said[7] == "$2 = 0"
 
 
-@pytest.mark.parametrize("order", [[]])
+@pytest.mark.parametrize("order", [[], ["--check"]])
 def test_the_focus_moves_freely_and_the_result_stays_right(order):
     expected = ",".join(str(10 * group + 7 - i) for group in range(3) for i in range(8))
     said = answers(kernel(BARRIERS, 24, "--local", "8", "--expect", f"out={expected}", *order), "start", "item 21", "advance 7",
@@ -306,6 +306,38 @@ def test_a_module_without_debug_information_goes_by_instruction():
     text = transcript(["bare.spvasm", "--global", "1", "--arg", "7"], ["start", "stepi 3", "disassemble", "info locals", "continue"])
     value = re.search(r"(%\d+) = mul i32", text)[1]
     assert "=> " in text and f"{value} = 49\n" in text and "exited normally" in text
+
+
+def test_a_shader_has_lines_and_variables():
+    Path("scale.comp").write_text("""#version 450
+        layout(local_size_x = 4) in;
+        layout(constant_id = 0) const int kBias = 100;
+        layout(binding = 0) buffer Data { int values[]; } data;
+        layout(push_constant) uniform Settings { layout(row_major) mat2 turn; vec3 axis; int factor; };
+        shared uint seen[4];
+        int scale(int value) {
+          return value * factor + kBias;
+        }
+        void main() {
+          uint i = gl_GlobalInvocationID.x;
+          for (int k = 0; k < 2; ++k) seen[i] = i + k;
+          vec2 k = turn[0] * axis.z;
+          if (i % 2 == 1) {
+            data.values[i] = scale(data.values[i] + int(k.y));
+          }
+          barrier();
+        }""")
+    words = ["scale.comp", "--groups", "1", "--arg", "data=iota:4", "--arg", "turn=1,2,3,4", "--arg", "axis=0,0,1", "--arg", "factor=3"]
+    said = answers(words, "break scale if gl_LocalInvocationID.x == 3", "run", "backtrace", "info lanes", "finish", "info locals",
+                   "set var axis = vec3(7)", "info globals", "whatis k", "continue")
+    assert said[2] == "#0  scale (value=5) at scale.comp:8\n#1  main () at scale.comp:15"
+    assert [row[:3] for row in rows(said[3])] == [["1,3", "active", "scale.comp:8"], ["0,2", "waiting", "scale.comp:17"]]
+    assert said[4].endswith("Value returned is 115")
+    assert said[5] == "i = 3\nk = {1, 2}"
+    assert set(said[7].splitlines()) == {"data = {values = {0, 1, 2, 3}}", "turn = {{1, 2}, {3, 4}}", "axis = {7, 7, 7}",
+                                         "factor = 3", "seen = {1, 2, 3, 4}", "kBias = 100"}
+    assert said[8] == "type = vec2"
+    assert "exited normally" in said[9]
 
 
 def test_a_host_program_is_debugged_by_the_lines_of_its_own_files():

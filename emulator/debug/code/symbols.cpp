@@ -20,12 +20,6 @@ bool is_name_of(std::string_view given, std::string_view name) {
     return full == given ||
            (full.ends_with(given) && full.substr(0, full.size() - given.size()).ends_with("::"));
   };
-  // SYCL wraps a kernel's own name in a template for the variant that rounds its range up.
-  constexpr std::string_view kWrapper = "__pf_kernel_wrapper<";
-  if (const size_t start = name.find(kWrapper); start != std::string_view::npos) {
-    name.remove_prefix(start + kWrapper.size());
-    name = trim(name.substr(0, name.size() - 1));
-  }
   if (matches(name)) return true;
   int depth = 0;
   for (size_t end = name.size(); name.ends_with('>') && end-- > 0;) {
@@ -77,7 +71,7 @@ Symbols::Symbols(std::span<const frontend::SpirvWords> modules, Sources::Texts c
   };
   for (size_t index = 0; index < starts.size(); ++index) {
     kernels_.push_back(
-        {program.kernels[index].name, frontend::demangle(program.kernels[index].name), starts[index]});
+        {program.kernels[index].name, frontend::brief_name(program.kernels[index].name), starts[index]});
     add_file(starts[index]);
   }
   for (const Site& site : sites_) add_file(&site);
@@ -165,7 +159,7 @@ Symbols::Found Symbols::find_function(const std::string& name) const {
 
 Place Symbols::place(const SourcePosition* position) const {
   if (position == nullptr) return {};
-  return {frontend::demangle(position->scope->function().name), *position->file, position->line,
+  return {frontend::brief_name(position->scope->function().name), *position->file, position->line,
           sources_.line(*position->file, position->line)};
 }
 
@@ -182,16 +176,16 @@ std::vector<uint32_t> Symbols::variables_at(const SourcePosition& position) cons
 
 std::optional<uint32_t> Symbols::find_variable(const std::string& name,
                                                const SourcePosition& position) const {
-  // One that has been declared by now hides the others; of those, the nearest and then the latest.
-  std::optional<std::tuple<bool, unsigned, int64_t, uint32_t>> best;
+  // One that has been declared by now, and may still be in scope, hides the others; of those, the nearest and then the latest.
+  std::optional<std::tuple<bool, bool, unsigned, int64_t, uint32_t>> best;
   for (auto [entry, end] = variables_by_name_.equal_range(name); entry != end; ++entry) {
     const SourceVariable& variable = info_.variables[entry->second];
     const auto steps = distance(variable, position);
     if (!steps) continue;
-    const std::tuple rank(variable.line > position.line, *steps, -int64_t{variable.line}, entry->second);
+    const std::tuple rank(variable.line > position.line, variable.last_line != 0 && variable.last_line < position.line, *steps, -int64_t{variable.line}, entry->second);
     if (!best || rank < *best) best = rank;
   }
-  return best ? std::optional(std::get<3>(*best)) : std::nullopt;
+  return best ? std::optional(std::get<4>(*best)) : std::nullopt;
 }
 
 const SourceType* Symbols::find_type(const std::string& name) const {

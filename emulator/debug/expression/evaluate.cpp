@@ -174,8 +174,14 @@ class Evaluator {
     if (target.kind() == TypeKind::Struct && value.kind() != TypeKind::Struct) target = decay(target, here_);
     if (!target.address) fail("The left side is not a variable or a part of one, so it cannot be set.");
     if (target.is_read_only) fail("This variable has been optimised out of memory, so it cannot be set.");
-    here_.write(*target.address, convert(value, *target.type, here_).bytes);
+    store(target, convert(value, *target.type, here_));
     return target;
+  }
+
+  /// Something else may lie between the elements, as between those of a column in a row-major matrix.
+  void store(const Value& target, const Value& value) const {
+    if (!is_sequence(target.kind())) return here_.write(*target.address, value.bytes);
+    for (uint64_t index = 0; index < target.plain_type().count; ++index) store(element_of(target, index), element_of(value, index));
   }
 
   const Surroundings& here_;

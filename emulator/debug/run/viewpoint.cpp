@@ -103,6 +103,8 @@ std::vector<Viewpoint::Entry> Viewpoint::entries() const {
   for (const uint32_t index : symbols_.variables_at(*position_)) {
     const SourceVariable& variable = symbols_.variables()[index];
     if (variable.role == Role::Result) continue;
+    // Without scopes, only the likeliest of a name is shown.
+    if (variable.last_line != 0 && symbols_.find_variable(variable.name, *position_) != index) continue;
     const std::optional<Value> value = value_of(index);
     if (!variable.name.empty())
       entries.push_back({variable.name, value, variable.role, variable.scope == nullptr});

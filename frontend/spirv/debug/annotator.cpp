@@ -65,7 +65,7 @@ Annotator::Annotator(const Unit& unit, DebugInfo& output)
     if (entry.kind == NonSemanticShaderDebugInfo100DebugFunctionDefinition)
       descriptions_[entry.id(1)] = entry.id(0);
   }
-  if (entries_.is_shader()) keep_texts();
+  if (module_.is_shader) keep_texts();
 }
 
 void Annotator::keep_texts() {
@@ -150,8 +150,10 @@ void Annotator::plan_notes(const Function& function) {
       });
       if (!has_line || instruction.op == OpLabel || !does_work(unit_, instruction)) continue;
       const isa::Location at = instruction.location;
-      for (const Id operand : instruction.operands.first(std::min<size_t>(instruction.size(), 1)))
-        first_lines_.try_emplace(operand, at.line);
+      if (instruction.op == OpLoad || instruction.op == OpStore || instruction.op == OpAccessChain) {
+        Lines& lines = uses_.try_emplace(instruction[0], Lines{at.line}).first->second;
+        lines.last = std::max(lines.last, at.line);
+      }
       const std::tuple<Context, uint32_t, uint32_t> line(context, at.file, at.line);
       if (line == last_line) continue;
       if (const SourcePosition* here = position(context, at)) {
@@ -165,7 +167,7 @@ void Annotator::plan_notes(const Function& function) {
 void Annotator::begin_function(Emitter& e, const Function& function) {
   function_ = &function;
   notes_.clear();
-  first_lines_.clear();
+  uses_.clear();
   variables_.clear();
   copies_.clear();
   result_.reset();
@@ -182,55 +184,69 @@ void Annotator::begin_function(Emitter& e, const Function& function) {
   plan_notes(function);
   const SourcePosition opening{function_scope_, output_.file(function_scope_->file), function_scope_->line};
   note(e, {DebugNote::Kind::Function, &output_.positions.emplace_back(opening)});
-  declare_globals(e, function);
-  if (has_variables_ || !entries_.is_shader()) return;
+  module_.is_shader ? declare_shader_globals(e) : declare_described_globals(e);
+  if (has_variables_ || !module_.is_shader) return;
   for (const Instruction& parameter : function.parameters) declare_named(e, parameter, Role::Parameter);
 }
 
-/// Local memory counts against a kernel that names it, so a variable there is noted only where it is in use.
-void Annotator::declare_globals(Emitter& e, const Function& function) {
-  std::set<Id> mentioned;
-  for (const Block& block : function.blocks) {
-    for (const Instruction& instruction : block.instructions)
-      mentioned.insert(instruction.operands.begin(), instruction.operands.end());
+/// Local memory counts against a kernel that names it, so a variable there is noted only in its own function.
+void Annotator::declare_described_globals(Emitter& e) {
+  for (const Instruction& declaration : module_.declarations) {
+    const auto description = descriptions_.find(declaration.result);
+    if (declaration.op != OpVariable || description == descriptions_.end() ||
+        unit_.global(declaration.result) == nullptr)
+      continue;
+    const DebugEntry& entry = entries_[description->second];
+    const SourceScope* owner = scope(entry.id(5));
+    const bool is_defined = declaration.size() > 1;
+    if (owner != nullptr ? &owner->function() != function_scope_
+                         : !is_defined || !unit_.is_kernel(function_->id()))
+      continue;
+    note_address(e, global(declaration.result, {entries_.text(entry, 0), &types_[entry.id(1)], owner}),
+                 e.pointer(declaration.result).address);
+  }
+}
+
+void Annotator::declare_shader_globals(Emitter& e) {
+  if (!unit_.is_kernel(function_->id())) return;
+  for (const Id id : unit_.variables.used_by(function_->id())) {
+    if (!module_.has_decoration(id, spv::Decoration::BuiltIn))
+      note_address(e, global(id, {module_.name(id), &type_behind(id)}), e.pointer(id).address);
   }
   for (const Instruction& declaration : module_.declarations) {
     const Id id = declaration.result;
-    if (declaration.op != OpVariable || module_.has_decoration(id, spv::Decoration::BuiltIn)) continue;
-    SourceVariable variable{module_.name(id)};
-    if (entries_.is_shader()) {
-      if (!mentioned.contains(id) && !unit_.is_kernel(function.id())) continue;
-      variable.type = &type_behind(id);
-    } else if (const auto description = descriptions_.find(id); description != descriptions_.end()) {
-      const DebugEntry& entry = entries_[description->second];
-      const SourceScope* owner = scope(entry.id(5));
-      const bool is_wanted = owner != nullptr ? &owner->function() == function_scope_
-                                              : unit_.is_kernel(function.id()) && declaration.size() > 1;
-      if (!is_wanted && !mentioned.contains(id)) continue;
-      variable = {entries_.text(entry, 0), &types_[entry.id(1)], owner};
-    } else {
-      continue;
-    }
-    if (!globals_.contains(id)) globals_[id] = add_variable(std::move(variable));
-    note_address(e, globals_[id], e.pointer(id).address);
+    if (declaration.op >= OpSpecConstantTrue && declaration.op <= OpSpecConstantOp &&
+        !module_.name(id).empty())
+      note_copy(e, global(id, {module_.name(id), &type_of(id)}), id);
   }
+}
+
+uint32_t Annotator::global(Id id, SourceVariable variable) {
+  if (!globals_.contains(id)) globals_[id] = add_variable(std::move(variable));
+  return globals_[id];
 }
 
 void Annotator::declare_named(Emitter& e, const Instruction& declaration, Role role) {
   const Id id = declaration.result;
-  const std::string name = module_.name(id);
-  // glslang passes each argument through a variable that it calls "param".
-  if (name.empty() || name == "param" || unit_.types.of_value(id).kind != Type::Pointer) return;
+  std::string name = module_.name(id);
   // Clang keeps a parameter `x` in a variable `x.addr`.
-  constexpr std::string_view kCopy = ".addr";
-  const bool is_copy = name.ends_with(kCopy);
-  const SourceVariable variable{.name = name.substr(0, name.size() - (is_copy ? kCopy.size() : 0)),
-                                .type = &type_behind(id),
-                                .scope = function_scope_,
-                                .line = first_lines_[id],
-                                .role = is_copy ? Role::Parameter : role};
-  if (variable.name.find('.') != std::string::npos || name == "retval") return;
-  note_address(e, add_variable(variable), e.pointer(id).address);
+  if (constexpr std::string_view kCopy = ".addr"; name.ends_with(kCopy)) {
+    name.resize(name.size() - kCopy.size());
+    role = Role::Parameter;
+  }
+  // The others are the temporaries of clang and of glslang.
+  const bool is_temporary = name.empty() || name.find('.') != std::string::npos ||
+                            (role == Role::Local && name == (module_.is_shader ? "param" : "retval"));
+  if (is_temporary) return;
+  const bool is_address = unit_.types.of_value(id).kind == Type::Pointer;
+  const auto [first, last] = role == Role::Local ? uses_[id] : Lines{};
+  const uint32_t variable = add_variable({.name = name,
+                                          .type = is_address ? &type_behind(id) : &type_of(id),
+                                          .scope = function_scope_,
+                                          .line = first,
+                                          .last_line = last,
+                                          .role = role});
+  is_address ? note_address(e, variable, e.pointer(id).address) : note_copy(e, variable, id);
 }
 
 void Annotator::before(Emitter& e, const Instruction& instruction) {
@@ -261,11 +277,11 @@ void Annotator::bind(Emitter& e, const Binding& binding) {
   const auto [slot, is_new] = variables_.try_emplace({entry.id(0), binding.context.inlined_at});
   if (is_new) {
     // glslang gives neither the sizes of types nor the offsets of members.
-    const bool derives = is_known && entries_.is_shader();
+    const bool derives = is_known && module_.is_shader;
     slot->second = add_variable({.name = entries_.text(described, 0),
                                  .type = !derives        ? &types_[described.id(1)]
                                          : distance != 0 ? &type_behind(target)
-                                                         : &types_[module_.definition(target).type],
+                                                         : &type_of(target),
                                  .scope = owner,
                                  .inlined_at = call_site(binding.context.inlined_at),
                                  .line = static_cast<uint32_t>(entries_.number(described, 3)),
@@ -280,13 +296,13 @@ void Annotator::bind(Emitter& e, const Binding& binding) {
 void Annotator::keep_result(Emitter& e, Id value) {
   if (!result_) {
     const auto description = descriptions_.find(function_->id());
-    Id type = function_->head->type;
-    if (has_variables_ && !entries_.is_shader() && description != descriptions_.end()) {
+    const SourceType* type = &type_of(value);
+    if (has_variables_ && !module_.is_shader && description != descriptions_.end()) {
       const DebugEntry& function = entries_[description->second];
       const bool is_template = function.kind == OpenCLDebugInfo100DebugTypeTemplate;
-      type = entries_[(is_template ? entries_[function.id(0)] : function).id(1)].id(1);
+      type = &types_[entries_[(is_template ? entries_[function.id(0)] : function).id(1)].id(1)];
     }
-    result_ = add_variable({.type = &types_[type], .scope = function_scope_, .role = Role::Result});
+    result_ = add_variable({.type = type, .scope = function_scope_, .role = Role::Result});
   }
   note_copy(e, *result_, value);
 }
@@ -294,10 +310,6 @@ void Annotator::keep_result(Emitter& e, Id value) {
 uint32_t Annotator::add_variable(SourceVariable variable) {
   output_.variables.push_back(std::move(variable));
   return output_.variables.size() - 1;
-}
-
-const SourceType& Annotator::type_behind(Id pointer) {
-  return types_[module_.definition(module_.definition(pointer).type)[1]];
 }
 
 void Annotator::note(Emitter& e, DebugNote note, Value operand) {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "frontend/spirv/debug/source_types.hpp"
 #include "frontend/spirv/emitter.hpp"
@@ -31,6 +30,10 @@ class Annotator {
     const DebugEntry* entry;
     Context context;
   };
+  struct Lines {
+    uint32_t first = 0;
+    uint32_t last = 0;
+  };
   struct Notes {
     std::vector<Binding> bindings;
     const SourcePosition* line = nullptr;
@@ -42,12 +45,15 @@ class Annotator {
   const SourcePosition* call_site(Id inlined_at, unsigned depth = 0);
   const SourcePosition* position(Context context, isa::Location location);
 
-  void declare_globals(Emitter& e, const Function& function);
+  void declare_described_globals(Emitter& e);
+  void declare_shader_globals(Emitter& e);
+  uint32_t global(Id id, SourceVariable variable);
   void declare_named(Emitter& e, const Instruction& declaration, SourceVariable::Role role);
   void bind(Emitter& e, const Binding& binding);
   void keep_result(Emitter& e, Id value);
   uint32_t add_variable(SourceVariable variable);
-  const SourceType& type_behind(Id pointer);
+  const SourceType& type_of(Id value) { return types_.derive(unit_.types.of_value(value)); }
+  const SourceType& type_behind(Id pointer) { return types_.derive(unit_.types.of_value(pointer).pointee()); }
   void note(Emitter& e, DebugNote note, Value operand = isa::kNone);
   void note_address(Emitter& e, uint32_t variable, Value pointer);
   void note_copy(Emitter& e, uint32_t variable, Id value);
@@ -68,7 +74,7 @@ class Annotator {
   const Function* function_ = nullptr;
   const SourceScope* function_scope_ = nullptr;
   std::unordered_map<const Instruction*, Notes> notes_;
-  std::unordered_map<Id, uint32_t> first_lines_;     ///< Where each id is first an operand.
+  std::unordered_map<Id, Lines> uses_;               ///< Of each variable.
   std::map<std::pair<Id, Id>, uint32_t> variables_;  ///< By the variable and where it is inlined.
   std::map<std::pair<uint32_t, uint64_t>, Pointer> copies_;
   std::optional<uint32_t> result_;

@@ -15,11 +15,7 @@ DebugEntries::DebugEntries(const Unit& unit) : unit_(unit) {
       ids_.push_back(instruction.result);
     }
   };
-  for (const Instruction& instruction : unit.module.code) {
-    for_each_aside(unit.module, instruction, add);
-    is_shader_ |= instruction.op == OpCapability &&
-                  static_cast<spv::Capability>(instruction[0]) == spv::Capability::Shader;
-  }
+  for (const Instruction& instruction : unit.module.code) for_each_aside(unit.module, instruction, add);
 }
 
 const DebugEntry& DebugEntries::operator[](Id id) const {

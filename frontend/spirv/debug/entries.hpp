@@ -32,8 +32,6 @@ class DebugEntries {
   /// In the module's order.
   const std::vector<Id>& ids() const { return ids_; }
 
-  bool is_shader() const { return is_shader_; }
-
   /// An operand that is a literal in the OpenCL set.
   uint64_t number(const DebugEntry& entry, size_t index) const;
   /// An operand that is a constant in every set.
@@ -48,7 +46,6 @@ class DebugEntries {
   const Unit& unit_;
   std::unordered_map<Id, DebugEntry> entries_;
   std::vector<Id> ids_;
-  bool is_shader_ = false;
 };
 
 /// Visits what the module has set aside between an instruction of its code and the one before.

@@ -42,18 +42,23 @@ SourceTypes::SourceTypes(const Unit& unit, const DebugEntries& entries, DebugInf
   }
 }
 
-const SourceType& SourceTypes::operator[](Id id) {
-  if (const auto found = types_.find(id); found != types_.end()) return *found->second;
-  // It stands as opaque while it is read, so that it may point to itself.
+template <class Key>
+const SourceType& SourceTypes::remember(std::unordered_map<Key, const SourceType*>& known, Key key,
+                                        const std::function<SourceType()>& make) {
+  if (const auto found = known.find(key); found != known.end()) return *found->second;
+  // It stands as opaque while it is made, so that it may point to itself.
   SourceType& type = output_.types.emplace_back(SourceType{.name = "void"});
   if (depth_ == kDeepest) return type;
-  types_[id] = &type;
+  known[key] = &type;
   ++depth_;
-  const Instruction* declaration = unit_.module.find(id);
-  type = declaration != nullptr ? derive(*declaration) : read(entries_[id]);
+  type = make();
   --depth_;
   if (is_circular(type)) type = {.name = "void"};
   return type;
+}
+
+const SourceType& SourceTypes::operator[](Id id) {
+  return remember(types_, id, [&] { return read(entries_[id]); });
 }
 
 std::string SourceTypes::qualified_name(const std::string& name, Id parent) const {
@@ -181,45 +186,61 @@ void SourceTypes::add_member(SourceType& composite, const DebugEntry& entry) {
   composite.members.push_back(std::move(member));
 }
 
-SourceType SourceTypes::derive(const Instruction& declaration) {
-  const auto size = [&] { return unit_.types[declaration.result].size; };
-  switch (declaration.op) {
-    case OpTypeBool: return {Kind::Bool, "bool", size()};
-    case OpTypeInt: {
-      // A kernel's integers have no sign of their own, and most that matter have one in the source.
-      const bool is_signed = declaration[1] != 0 || !entries_.is_shader();
-      const std::string name = size() == 1 ? "char" : size() == 2 ? "short" : size() == 4 ? "int" : "long";
-      return {is_signed ? Kind::Signed : Kind::Unsigned, is_signed ? name : "u" + name, size()};
+const SourceType& SourceTypes::derive(const Type& type) {
+  return remember(derived_, &type, [&]() -> SourceType {
+    switch (type.kind) {
+      case Type::Bool:
+      case Type::Int:
+      case Type::Float: return derive_scalar(type);
+      case Type::Pointer:
+        return {.kind = Kind::Pointer, .size = kPointerSize, .element = &derive(type.pointee())};
+      case Type::Vector:
+      case Type::Array: return derive_sequence(type);
+      case Type::Struct: return derive_struct(type);
+      default: return {.name = type.kind == Type::Image ? "image" : "void"};
     }
-    case OpTypeFloat: return {Kind::Float, size() == 2 ? "half" : size() == 4 ? "float" : "double", size()};
-    case OpTypePointer: return {.kind = Kind::Pointer, .size = size(), .element = &(*this)[declaration[1]]};
-    case OpTypeVector:
-    case OpTypeMatrix:
-    case OpTypeArray:
-    case OpTypeRuntimeArray: return derive_sequence(declaration);
-    case OpTypeStruct: return derive_struct(declaration);
-    case OpTypeImage: return {.name = "image"};
-    default: return {.name = "void"};
-  }
+  });
 }
 
-SourceType SourceTypes::derive_sequence(const Instruction& declaration) {
-  const Type& layout = unit_.types[declaration.result];
-  SourceType type = sequence(declaration.op == OpTypeVector ? Kind::Vector : Kind::Array,
-                             (*this)[declaration[0]], layout.count);
-  type.size = layout.size;
-  return type;
+SourceType SourceTypes::derive_scalar(const Type& type) const {
+  const uint64_t size = type.size;
+  if (type.kind == Type::Bool) return {Kind::Bool, "bool", size};
+  if (type.kind == Type::Float)
+    return {Kind::Float, size == 2 ? "half" : size == 4 ? "float" : "double", size};
+  // A kernel's integers have no sign of their own, and most that matter have one in the source.
+  const bool is_signed = !unit_.module.is_shader || unit_.module.definition(type.id)[1] != 0;
+  const std::string name = size == 1 ? "char" : size == 2 ? "short" : size == 4 ? "int" : "long";
+  return {is_signed ? Kind::Signed : Kind::Unsigned, is_signed ? name : "u" + name, size};
 }
 
-SourceType SourceTypes::derive_struct(const Instruction& declaration) {
-  const Type& layout = unit_.types[declaration.result];
-  SourceType type{Kind::Struct, unit_.module.name(declaration.result), layout.size};
-  for (uint32_t index = 0; index < declaration.size(); ++index) {
-    const auto name = member_names_.find({declaration.result, index});
-    type.members.push_back({name != member_names_.end() ? name->second : fmt::format("m{}", index),
-                            &(*this)[declaration[index]], layout.member(index).offset});
+SourceType SourceTypes::derive_sequence(const Type& type) {
+  const SourceType& element = derive(*type.element);
+  SourceType made{.kind = type.kind == Type::Vector ? Kind::Vector : Kind::Array,
+                  .size = type.size,
+                  .element = &element,
+                  .count = type.count,
+                  .stride = type.stride};
+  if (!unit_.module.is_shader || type.count == 0) return made;
+  // In a buffer, the next member or the end may come straight after the last element.
+  made.size = (type.count - 1) * type.stride + element.size;
+  if (type.kind == Type::Vector && (element.size == 4 || element.kind == Kind::Bool))
+    made.name =
+        fmt::format("{}vec{}", element.kind == Kind::Float ? "" : element.name.substr(0, 1), type.count);
+  if (unit_.module.definition(type.id).op == OpTypeMatrix && element.name.starts_with("vec"))
+    made.name = fmt::format("mat{}x{}", type.count, element.count);
+  return made;
+}
+
+SourceType SourceTypes::derive_struct(const Type& type) {
+  SourceType made{Kind::Struct, unit_.module.name(type.id), unit_.module.is_shader ? 0 : type.size};
+  for (const Type::Member& member : type.members) {
+    const auto name = member_names_.find({type.id, made.members.size()});
+    made.members.push_back(
+        {name != member_names_.end() ? name->second : fmt::format("m{}", made.members.size()),
+         &derive(*member.type), member.offset});
+    made.size = std::max(made.size, member.offset + made.members.back().type->size);
   }
-  return type;
+  return made;
 }
 
 }  // namespace lockstep::frontend::spirv
