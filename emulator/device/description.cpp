@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <span>
 
+#include "emulator/device/dispatch/jit_module.hpp"
 #include "emulator/device/profiles.hpp"
 #include "emulator/device/settings.hpp"
 #include "emulator/engine/host.hpp"
@@ -126,7 +127,9 @@ Description describe(const Config& config, unsigned index) {
   device.type = config.device_type;
   device.timeout = config.timeout;
   device.cache = DiskCache(config);
-  engine::host_simd();  // Refuses a bad LOCKSTEP_SIMD now, and not in a launch.
+  // These refuse a bad variable now, and not in a launch.
+  engine::host_simd();
+  requested_tools();
   // Programs size their data from these, and the host needs room for its own copy.
   device.global_memory = physical_memory() / 2;
   device.max_allocation = device.global_memory / 2;

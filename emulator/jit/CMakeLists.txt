@@ -7,7 +7,7 @@ function(ask_llvm variable)
   set(${variable} ${answer} PARENT_SCOPE)
 endfunction()
 ask_llvm(llvm_includes --includedir)
-ask_llvm(llvm_libraries --libfiles jitlink nativecodegen instcombine scalaropts)
+ask_llvm(llvm_libraries --libfiles jitlink perfjitevents nativecodegen instcombine scalaropts)
 
 set(loader_sources machine_code.cpp runtime_calls.cpp)
 add_library(lockstep_jit_loader STATIC ${loader_sources})

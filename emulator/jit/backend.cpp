@@ -19,6 +19,8 @@
 #include <mutex>
 
 #include "emulator/jit/emit.hpp"
+#include "emulator/jit/line_tables.hpp"
+#include "emulator/jit/registration.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::jit {
@@ -133,7 +135,13 @@ Object generate(const engine::Program& program, const std::string& cpu, Output o
   Remarks remarks;
   Target target = describe(*machine);
   if (output == Output::Remarks) target.remarks = &remarks;
+  std::optional<LineTables> lines;
+  if (output == Output::ObjectWithLines) target.lines = &lines.emplace(module, *program.module);
   emit_module(program, target, module, object.sites);
+  if (lines) {
+    lines->finish();
+    module.getFunction(kKernelSymbol)->setName(described_symbol(program));
+  }
   if (output == Output::Remarks) return {.remarks = remarks.take()};
   // LLVM would abort the process on bad IR.
   std::string complaint;
@@ -148,7 +156,7 @@ Object generate(const engine::Program& program, const std::string& cpu, Output o
   add_optimizations(passes);
   if (output != Output::Llvm) {
     const auto type =
-        output == Output::Object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
+        output == Output::Assembly ? llvm::CodeGenFileType::AssemblyFile : llvm::CodeGenFileType::ObjectFile;
     ensure(!machine->addPassesToEmitFile(passes, stream, nullptr, type),
            "LLVM cannot emit code for this host");
   }

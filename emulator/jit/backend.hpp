@@ -12,7 +12,7 @@ namespace lockstep::jit {
 /// A `void (Context*, const uint64_t* inputs)`.
 inline constexpr const char* kKernelSymbol = "kernel";
 
-enum class Output { Llvm, Assembly, Object, Remarks };
+enum class Output { Llvm, Assembly, Object, ObjectWithLines, Remarks };
 
 struct Object {
   std::string bytes;

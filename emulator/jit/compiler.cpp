@@ -2,6 +2,7 @@
 #include "emulator/jit/backend.hpp"
 #include "emulator/jit/jit.hpp"
 #include "emulator/jit/link.hpp"
+#include "emulator/jit/registration.hpp"
 
 namespace lockstep::jit {
 namespace {
@@ -15,6 +16,10 @@ class LlvmCompiler final : public Compiler {
     MachineCode code = link(object.bytes);
     code.set_sites(std::move(object.sites), *program.module);
     return code;
+  }
+  std::unique_ptr<engine::Code> compile_for(Tools tools, const engine::Program& program) override {
+    return load_and_register(generate(program, engine::host_stand_in(), Output::ObjectWithLines), program,
+                             tools);
   }
   std::string llvm_text(const engine::Program& program) override {
     return generate(program, engine::host_stand_in(), Output::Llvm).bytes;

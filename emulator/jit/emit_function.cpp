@@ -7,6 +7,7 @@
 #include "emulator/jit/backend.hpp"
 #include "emulator/jit/emit.hpp"
 #include "emulator/jit/emit_memory.hpp"
+#include "emulator/jit/line_tables.hpp"
 #include "emulator/jit/segments.hpp"
 #include "isa/passes/edit.hpp"
 
@@ -42,6 +43,7 @@ class FunctionEmitter {
         mask_type_(wave.vector_type(ir_.getInt1Ty())) {}
 
   void emit() {
+    locate({});
     all_lanes_ = is_kernel() ? llvm::Constant::getAllOnesValue(mask_type_)
                              : ir_.CreateBitCast(wave_.output.getArg(kMaskArgument), mask_type_);
     for (isa::Value index = 0; index < function_.parameters.size(); ++index) {
@@ -194,6 +196,7 @@ class FunctionEmitter {
   void emit_terminator(BlockId block) {
     const isa::Instruction& terminator = function_.terminator(block);
     const std::vector<BlockId>& targets = terminator.blocks;
+    locate(terminator.location);
     if (terminator.op == Op::Return) {
       for (size_t index = 0; index < results_.size(); ++index)
         blend(results_[index], wave_.mask, wave_.vector(terminator.operands[index]));
@@ -245,8 +248,13 @@ class FunctionEmitter {
     for (llvm::Instruction* instruction : stranded) llvm::DemoteRegToStack(*instruction);
   }
 
+  void locate(isa::Location location) {
+    if (wave_.target.lines != nullptr) wave_.target.lines->locate(ir_, location);
+  }
+
   void emit_instruction(isa::Value value) {
     const isa::Instruction& instruction = function_[value];
+    locate(instruction.location);
     if (Remarks* remarks = wave_.target.remarks) remarks->begin(function_, wave_.shapes, value);
     if (has_trait(instruction.op, isa::Memory)) return memory_.emit(value);
     if (instruction.op == Op::Call) return emit_call(value);
@@ -395,6 +403,7 @@ void emit_module(const engine::Program& program, const Target& target, llvm::Mod
   for (size_t index = 0; index < functions.size(); ++index)
     outputs.push_back(declare(module, functions[index], shapes[index], index == 0));
   for (size_t index = 0; index < functions.size(); ++index) {
+    if (target.lines != nullptr) target.lines->describe(*outputs[index], functions[index]);
     Wave wave(functions[index], shapes[index], target, *outputs[index], sites);
     FunctionEmitter(wave, outputs, streams, program.has_tight_bounds).emit();
   }

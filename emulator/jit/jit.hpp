@@ -9,10 +9,17 @@
 
 namespace lockstep::jit {
 
+/// Those that are to be told the names and lines of compiled code.
+struct Tools {
+  bool gdb = false;
+  bool perf = false;
+};
+
 /// Thread-safe. `cpu` is one of LLVM's processor names, or empty for the host.
 class Compiler {
  public:
   virtual MachineCode compile(const engine::Program& program, const std::string& cpu = {}) = 0;
+  virtual std::unique_ptr<engine::Code> compile_for(Tools tools, const engine::Program& program) = 0;
   virtual std::string llvm_text(const engine::Program& program) = 0;
   virtual std::string assembly(const engine::Program& program) = 0;
   virtual std::vector<Remark> remarks(const engine::Program& program) = 0;

@@ -58,16 +58,10 @@ class LoadedCode final : public engine::Code {
   }
 
   void run(const uint64_t* inputs, engine::Runtime& runtime) const override {
-    Context context;
-    context.runtime = &runtime;
-    context.sites = sites_.data();
-    context.width = program_.width;
-    entry_(&context, inputs);
+    run_entry(entry_, sites_, program_.width, inputs, runtime);
   }
 
  private:
-  using Entry = void(Context*, const uint64_t*);
-
   engine::Program program_;  // The sites point into it.
   Pages pages_;
   Entry* entry_;

@@ -34,6 +34,18 @@ struct MachineCode {
   std::vector<uint32_t> site_instructions;  ///< For each member in turn, its place among the module's.
 };
 
+using Entry = void(Context*, const uint64_t* inputs);
+
+/// What engine::Code::run() does for compiled code, however that was loaded.
+inline void run_entry(Entry* entry, const std::vector<Site>& sites, unsigned width, const uint64_t* inputs,
+                      engine::Runtime& runtime) {
+  Context context;
+  context.runtime = &runtime;
+  context.sites = sites.data();
+  context.width = width;
+  entry(&context, inputs);
+}
+
 std::unique_ptr<engine::Code> load(MachineCode code, const engine::Program& program);
 
 }  // namespace lockstep::jit

@@ -12,12 +12,15 @@
 
 namespace lockstep::jit {
 
+class LineTables;
+
 struct Target {
   unsigned register_bytes = 16;
   bool is_x86 = false;
   bool has_avx2 = false;
   bool has_avx512 = false;
-  Remarks* remarks = nullptr;  ///< If the user has asked for them.
+  Remarks* remarks = nullptr;   ///< If the user has asked for them.
+  LineTables* lines = nullptr;  ///< Likewise.
 };
 
 using Values = llvm::SmallVector<llvm::Value*, 4>;

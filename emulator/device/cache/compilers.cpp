@@ -50,6 +50,8 @@ frontend::CompileResult compile_source(const DiskCache& cache, const frontend::C
 }
 
 std::unique_ptr<engine::Code> compile_machine_code(const DiskCache& cache, const engine::Program& program) {
+  if (const jit::Tools tools = requested_tools(); tools.gdb || tools.perf)
+    return jit_compiler().compile_for(tools, program);
   const std::string key = cache ? key_of(program) : "";
   std::optional code = frontend::read_message<jit::MachineCode>(cache.find(key).value_or(""));
   if (!code) {
