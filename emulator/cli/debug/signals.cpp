@@ -1,5 +1,7 @@
 #include "emulator/cli/debug/signals.hpp"
 
+#include <unistd.h>
+
 #include <atomic>
 #include <csignal>
 
@@ -14,8 +16,9 @@ std::atomic<int> fatal_signal;
 void mark(int signal) {
   if (signal == SIGINT) {
     is_interrupted = true;
-  } else {
+  } else if (signal != SIGALRM) {
     fatal_signal = signal;
+    alarm(1);  // In case it has come just before a wait, which it then could not break.
   }
 }
 
@@ -25,7 +28,8 @@ void catch_signals() {
   std::signal(SIGCHLD, SIG_DFL);  // If our parent left it ignored, the program's status would be lost.
   struct sigaction action{};
   action.sa_handler = mark;
-  for (const int signal : {SIGINT, SIGHUP, SIGPIPE, SIGQUIT, SIGTERM}) sigaction(signal, &action, nullptr);
+  for (const int signal : {SIGINT, SIGALRM, SIGHUP, SIGPIPE, SIGQUIT, SIGTERM})
+    sigaction(signal, &action, nullptr);
 }
 
 bool take_interrupt() {

@@ -176,13 +176,16 @@ std::vector<uint32_t> Symbols::variables_at(const SourcePosition& position) cons
 
 std::optional<uint32_t> Symbols::find_variable(const std::string& name,
                                                const SourcePosition& position) const {
-  // One that has been declared by now, and may still be in scope, hides the others; of those, the nearest and then the latest.
+  // One that has been declared by now, and may still be in scope, hides the others; of those, the nearest and
+  // then the latest.
   std::optional<std::tuple<bool, bool, unsigned, int64_t, uint32_t>> best;
   for (auto [entry, end] = variables_by_name_.equal_range(name); entry != end; ++entry) {
     const SourceVariable& variable = info_.variables[entry->second];
     const auto steps = distance(variable, position);
     if (!steps) continue;
-    const std::tuple rank(variable.line > position.line, variable.last_line != 0 && variable.last_line < position.line, *steps, -int64_t{variable.line}, entry->second);
+    const std::tuple rank(variable.line > position.line,
+                          variable.last_line != 0 && variable.last_line < position.line, *steps,
+                          -int64_t{variable.line}, entry->second);
     if (!best || rank < *best) best = rank;
   }
   return best ? std::optional(std::get<4>(*best)) : std::nullopt;

@@ -181,7 +181,8 @@ class Evaluator {
   /// Something else may lie between the elements, as between those of a column in a row-major matrix.
   void store(const Value& target, const Value& value) const {
     if (!is_sequence(target.kind())) return here_.write(*target.address, value.bytes);
-    for (uint64_t index = 0; index < target.plain_type().count; ++index) store(element_of(target, index), element_of(value, index));
+    for (uint64_t index = 0; index < target.plain_type().count; ++index)
+      store(element_of(target, index), element_of(value, index));
   }
 
   const Surroundings& here_;

@@ -16,12 +16,16 @@ namespace {
 /// The places that have faulted in a launch. The debugger stops once at each.
 using FaultSites = std::set<std::pair<isa::Location, isa::Op>>;
 
+/// Once a kernel has been interpreted for this many visits, a fraction of a second, it is compiled.
+constexpr uint64_t kMostInterpretedVisits = 1 << 20;
+
 class Relay final : public engine::WorkerObserver {
  public:
-  Relay(const engine::Worker& worker, debug::Listener& listener, FaultSites& faults)
-      : worker_(worker), listener_(listener), faults_(faults) {}
+  Relay(const engine::Worker& worker, debug::Listener& listener, FaultSites& faults, uint64_t& visits)
+      : worker_(worker), listener_(listener), faults_(faults), visits_(visits) {}
 
   bool observe(const engine::Observation& observation, unsigned subgroup) override {
+    ++visits_;
     listener_.visit(observation.instruction.as<isa::Probe>().site, subgroup, observation.lanes,
                     observation.operands.empty() ? engine::LaneValues{} : observation.operands[0]);
     return false;
@@ -37,18 +41,31 @@ class Relay final : public engine::WorkerObserver {
   const engine::Worker& worker_;
   debug::Listener& listener_;
   FaultSites& faults_;
+  uint64_t& visits_;
 };
 
 class DebuggedRunner final : public debug::Runner, engine::Observer {
  public:
-  DebuggedRunner(const GridRun& run, const Variant& variant, debug::Listener& listener, FaultSites& faults)
-      : listener_(listener), faults_(faults), runner_(run, variant, this) {}
+  DebuggedRunner(const GridRun& run, Variants& variants, debug::Listener& listener, FaultSites& faults)
+      : run_(run), variants_(variants), listener_(listener), faults_(faults) {}
 
-  void run(uint64_t turn) override { runner_.run(turn, turn + 1); }
-  void yield() override { runner_.yield(); }
+  void run(uint64_t turn) override {
+    const Engine engine = run_.launch.engine;
+    const bool compiles = engine == Engine::Jit ||
+                          (engine == Engine::Auto && variants_.debugger_visits > kMostInterpretedVisits);
+    if (!runner_ || compiles != is_compiled_) {
+      runner_.reset();
+      variant_ = compiles ? variants_.compile(run_.inputs) : variants_.interpreted();
+      runner_.emplace(run_, *variant_, static_cast<engine::Observer*>(this));
+      is_compiled_ = compiles;
+    }
+    runner_->run(turn, turn + 1);
+  }
+
+  void yield() override { runner_->yield(); }
 
   Region find(uint64_t address) const override {
-    const Allocation found = runner_.find_in_group(address);
+    const Allocation found = runner_->find_in_group(address);
     return {found.base, found.size,
             found == kSystemMemory ? isa::Space::Generic : worker_->space_of(found.base)};
   }
@@ -56,14 +73,18 @@ class DebuggedRunner final : public debug::Runner, engine::Observer {
  private:
   std::unique_ptr<engine::WorkerObserver> attach(const engine::Worker& worker) override {
     worker_ = &worker;
-    return std::make_unique<Relay>(worker, listener_, faults_);
+    return std::make_unique<Relay>(worker, listener_, faults_, variants_.debugger_visits);
   }
 
+  const GridRun& run_;
+  Variants& variants_;
   debug::Listener& listener_;
   FaultSites& faults_;
   const engine::Worker* worker_ = nullptr;
   DefaultFloatEnvironment environment_;
-  GroupRunner runner_;
+  std::shared_ptr<const Variant> variant_;
+  bool is_compiled_ = false;
+  std::optional<GroupRunner> runner_;
 };
 
 }  // namespace
@@ -75,17 +96,17 @@ void prepare_for_debugger(isa::PreparedKernel& kernel) {
   kernel.accumulators.clear();
 }
 
-DebuggedLaunch::Part::Part(const GridRun& original, std::shared_ptr<const Variant> code)
+DebuggedLaunch::Part::Part(const GridRun& original, std::shared_ptr<Variants> code)
     : inputs(original.inputs),
       run{original.program, original.kernel, original.prepared,
           original.launch,  original.tiling, original.grid,
           original.globals, inputs,          original.local_argument_bytes,
           original.findings},
-      variant(std::move(code)) {}
+      variants(std::move(code)) {}
 
-void DebuggedLaunch::add(const GridRun& run, Variants& variants) {
+void DebuggedLaunch::add(const GridRun& run, std::shared_ptr<Variants> variants) {
   ensure(run.launch.exact_subgroups, "the debugger needs one subgroup to a wave");
-  parts_.push_back(std::make_unique<Part>(run, variants.interpreted()));
+  parts_.push_back(std::make_unique<Part>(run, std::move(variants)));
 }
 
 void DebuggedLaunch::run(size_t kernel) const {
@@ -108,7 +129,7 @@ void DebuggedLaunch::run(size_t kernel) const {
   }
   FaultSites faults;
   plan.make_runner = [&](size_t grid, debug::Listener& listener) {
-    return std::make_unique<DebuggedRunner>(parts_[grid]->run, *parts_[grid]->variant, listener, faults);
+    return std::make_unique<DebuggedRunner>(parts_[grid]->run, *parts_[grid]->variants, listener, faults);
   };
   debug::Debugger::attached()->run(run.program, kernel, plan);
 }

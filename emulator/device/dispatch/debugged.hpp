@@ -14,17 +14,17 @@ void prepare_for_debugger(isa::PreparedKernel& kernel);
 /// The grids of a launch, gathered so that the debugger can run their work-groups in any order.
 class DebuggedLaunch {
  public:
-  void add(const GridRun& run, Variants& variants);
+  void add(const GridRun& run, std::shared_ptr<Variants> variants);
   /// Does nothing if there are no grids.
   void run(size_t kernel) const;
 
  private:
   struct Part {
-    Part(const GridRun& original, std::shared_ptr<const Variant> code);
+    Part(const GridRun& original, std::shared_ptr<Variants> code);
 
     Inputs inputs;  ///< The caller's change from grid to grid.
     GridRun run;
-    std::shared_ptr<const Variant> variant;
+    std::shared_ptr<Variants> variants;
   };
 
   std::vector<std::unique_ptr<Part>> parts_;

@@ -219,7 +219,7 @@ LaunchResult Executable::launch(size_t kernel, const Launch& given, Workers& wor
                       launch.timeout > 0 ? &deadline : nullptr};
     const std::shared_ptr<Variants> variants = state_->variants(kernel, launch, grid, arguments.overlap);
     try {
-      is_debugged() ? debugged.add(run, *variants) : run_grid(run, *variants, workers);
+      is_debugged() ? debugged.add(run, variants) : run_grid(run, *variants, workers);
     } catch (const Deadline::Passed&) {
       LaunchResult result = findings.take();
       result.diagnostics.push_back(deadline.describe(program, signature));

@@ -68,6 +68,9 @@ class Variants : public std::enable_shared_from_this<Variants> {
   /// Counts a launch that could hold a contest. Replaces the variant once another has won.
   void search_widths(const Variant& variant, Seconds time);
 
+  /// How much has run under the debugger, where time says nothing. It runs one launch at a time.
+  uint64_t debugger_visits = 0;
+
  private:
   std::shared_ptr<const Variant> find_locked(const Inputs& inputs) const;
   void learn(const Inputs& inputs);
