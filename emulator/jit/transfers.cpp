@@ -382,7 +382,7 @@ Values transfer_scattered(Wave& wave, const Record& record, Scattered where) {
       return {ir.CreateConstGEP1_64(record.element, where.base, record.fields[index]), where.indices,
               where.scale};
     };
-    if (record.is_write() && record.bytes() < 4) {
+    if (record.is_write() && (record.bytes() < 4 || !wave.target.has_avx512)) {
       write_records(wave, {record.element, 1, {0}, {record.data[index]}}, field_alone());
     } else if (record.is_write()) {
       wave.remark(Remark::Scatter);
