@@ -52,14 +52,15 @@ def find_suite(folder: Path, request: str, environment: dict[str, str]) -> Suite
 
 
 def run_test(suite: Suite, test: str, environment: dict[str, str], log: Path, timeout: float) -> str:
-    """Each test has a process of its own, so that a crash or a hang fails only that one."""
+    """Each test has a process and a cache of its own, so that a crash or a hang fails only that one."""
     with tempfile.TemporaryDirectory() as scratch, log.open("w") as output:
         verdicts = Path(scratch) / "results.json"
         command = [str(suite.program), *([test] if suite.takes_names else []), *suite.options]
         try:
             process = subprocess.run(
                 command, cwd=suite.program.parent, stdout=output, stderr=output, timeout=timeout,
-                env=environment | {"CL_CONFORMANCE_RESULTS_FILENAME": str(verdicts)})
+                env=environment | {"CL_CONFORMANCE_RESULTS_FILENAME": str(verdicts),
+                                   "LOCKSTEP_CACHE_DIR": str(Path(scratch) / "cache")})
         except subprocess.TimeoutExpired:
             print(f"Stopped after {timeout:g} seconds.", file=output)
             return "fail"
@@ -71,7 +72,8 @@ def run_test(suite: Suite, test: str, environment: dict[str, str], log: Path, ti
 def run_suite(suite: Suite, environment: dict[str, str], logs: Path, timeout: float, label: str) -> bool:
     """Prints a line of counts, and one for each test that did not pass. Returns whether none failed."""
     logs.mkdir(parents=True, exist_ok=True)
-    results = {test: run_test(suite, test, environment, logs / f"{test}.log", timeout) for test in suite.tests}
+    results = {test: run_test(suite, test, environment, logs / f"{test}.log", timeout)
+               for test in suite.tests}
     counts = collections.Counter(results.values())
     print(f"{label}: " + ", ".join(f"{counts[result]} {result}" for result in RESULTS), flush=True)
     for test, result in results.items():

@@ -1,4 +1,4 @@
-// Times the buffer commands of the default OpenCL device against memcpy and memset on the same bytes.
+// Times the buffer commands against memcpy and memset on the same bytes. Run it under `lockstep exec`.
 
 #include <fmt/core.h>
 
