@@ -182,6 +182,16 @@ Value fold_unary(Builder& b, Op op, Type type, const Operand& x) {
   }
 }
 
+bool are_opposites(const Operand& x, const Operand& y) {
+  const auto negates = [](const Operand& a, const Operand& b) {
+    const bool is_reversed = (a.op == Op::ULt && b.op == Op::ULe) || (a.op == Op::SLt && b.op == Op::SLe);
+    return (a.is_with_constant(Op::Xor) && a.first == b.value) ||
+           (is_reversed && a.first == b.second && a.second == b.first) ||
+           (a.op == Op::Eq && b.op == Op::Ne && a.first == b.first && a.second == b.second);
+  };
+  return negates(x, y) || negates(y, x);
+}
+
 Value fold_select(Builder& b, const Instruction& instruction) {
   const Operand condition(b.function, instruction.operands[0]);
   const Operand x(b.function, instruction.operands[1]);
@@ -190,10 +200,13 @@ Value fold_select(Builder& b, const Instruction& instruction) {
   if (x.value == y.value) return x.value;
   if (condition.is_with_constant(Op::Xor)) return b.select(condition.first, y.value, x.value);
   if (instruction.type == Type::Bool) {
-    if (y.bits == 0U) return b.binary(Op::And, condition.value, x.value);
-    if (x.bits == 1U) return b.binary(Op::Or, condition.value, y.value);
-    if (x.bits) return b.binary(Op::And, b.logical_not(condition.value), y.value);
-    if (y.bits) return b.binary(Op::Or, b.logical_not(condition.value), x.value);
+    // For one way of `a || b` or `a && b`, GLSL has the condition or its opposite in place of a constant.
+    if (y.bits == 0U || y.value == condition.value) return b.binary(Op::And, condition.value, x.value);
+    if (x.bits == 1U || x.value == condition.value) return b.binary(Op::Or, condition.value, y.value);
+    if (x.bits || are_opposites(x, condition))
+      return b.binary(Op::And, b.logical_not(condition.value), y.value);
+    if (y.bits || are_opposites(y, condition))
+      return b.binary(Op::Or, b.logical_not(condition.value), x.value);
   }
   if (!is_integer(instruction.type)) return kNone;
   if (y.bits == 0U && (x.bits == 1U || x.bits == all_ones(instruction.type))) {

@@ -26,6 +26,17 @@ std::optional<Field> field_of(const Function& kernel, Value value, std::span<con
   return Field{base, *offset, kernel[value].type};
 }
 
+/// An address that is a field plus something is looked up, which is quick if the field is a pointer argument.
+void add_bases(std::vector<Field>& fields, const Function& kernel, Value address,
+               std::span<const uint64_t> sizes, unsigned depth = 3) {
+  if (kernel[address].op != Op::Add || depth == 0) return;
+  for (const Value term : kernel[address].operands) {
+    if (const auto field = field_of(kernel, term, sizes))
+      fields.push_back({field->parameter, field->offset, Type::Ptr});
+    add_bases(fields, kernel, term, sizes, depth - 1);
+  }
+}
+
 /// Pointers come first, as they gain most.
 auto rank(const Field& field) {
   return std::tuple(field.type != Type::Ptr, field.parameter, field.offset, field.type);
@@ -33,8 +44,9 @@ auto rank(const Field& field) {
 
 std::vector<Field> choose_fields(const Function& kernel, std::span<const uint64_t> sizes) {
   std::vector<Field> fields;
-  for_each_instruction(kernel, [&](Value value, const Instruction&) {
+  for_each_instruction(kernel, [&](Value value, const Instruction& instruction) {
     if (const auto field = field_of(kernel, value, sizes)) fields.push_back(*field);
+    if (instruction.op == Op::IntToPtr) add_bases(fields, kernel, instruction.operands[0], sizes);
   });
   std::ranges::sort(fields, {}, rank);
   fields.erase(std::ranges::unique(fields, {}, rank).begin(), fields.end());

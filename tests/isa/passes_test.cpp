@@ -99,6 +99,24 @@ TEST_CASE("branches become selects, but a ballot stays with its lanes") {
   CHECK_THAT(with("ballot i64 %c"), Catch::Contains("branch") && !Catch::Contains("select"));
 }
 
+TEST_CASE("a choice of its own condition is a logical operation") {
+  const auto with = [](const std::string& choices) {
+    return optimized(R"(
+      function @f(i32 %x, i32 %n, bool %other) -> bool {
+      entry:
+        %inside = ult bool %x, %n
+        %outside = ule bool %n, %x
+        %result = select bool %inside, )" +
+                     choices + R"(
+        return %result
+      })");
+  };
+  CHECK_THAT(with("%inside, %other"), Catch::Contains("= or ") && !Catch::Contains("select"));
+  CHECK_THAT(with("%other, %outside"), Catch::Contains("= or ") && !Catch::Contains("select"));
+  CHECK_THAT(with("%other, %inside"), Catch::Contains("= and ") && !Catch::Contains("select"));
+  CHECK_THAT(with("%outside, %other"), Catch::Contains("= and ") && !Catch::Contains("select"));
+}
+
 TEST_CASE("shapes follow ids through rows and loops") {
   const Module module = checked(R"(
     function @f() {
