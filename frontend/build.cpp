@@ -31,7 +31,8 @@ spirv::Translation load(const SpirvWords& words, DebugInfo* debug_info = nullptr
   const spirv::Module module(words);
   if (module.is_shader) {
     check_shader(module);
-    return translate(module, debug_info, glsl::tools().reflect(words));
+    // SPIRV-Cross can work out only some kinds of length.
+    return translate(module, debug_info, glsl::tools().reflect(with_plain_lengths(module, words)));
   }
   check_support(module);
   validate(module);

@@ -76,6 +76,7 @@ struct SpecializationConstant {
   std::string element;  ///< Or "bool".
   uint64_t size;        ///< 1 for a bool.
   uint64_t bits;
+  std::optional<unsigned> axis;  ///< If it is the size of a work-group along one.
 };
 
 /// The interface of one entry point.

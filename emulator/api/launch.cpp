@@ -46,7 +46,7 @@ LaunchResult bind_and_run(const detail::KernelState& state, const detail::Domain
   if (!state.specializer)
     return run(*state.owner, domain, state.kernel,
                detail::Binding(state.kernel, device, arguments).arguments(), faults);
-  const device::Kernel kernel = state.specializer->apply(state.kernel, device, arguments);
+  const device::Kernel kernel = state.specializer->apply(state.kernel, device, domain, arguments);
   const detail::ShaderBinding binding(kernel, device, arguments);
   LaunchResult result = run(*state.owner, domain, kernel, binding.arguments(), faults);
   binding.copy_back();

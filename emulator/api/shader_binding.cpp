@@ -56,7 +56,7 @@ std::optional<uint64_t> convert(const Argument& given, std::string_view element,
 }  // namespace
 
 device::Kernel Specializer::apply(const device::Kernel& kernel, const device::Description& device,
-                                  std::span<const Argument> given) {
+                                  const Domain& domain, std::span<const Argument> given) {
   const frontend::Shader& shader = *kernel.signature().shader;
   frontend::Specializations values;
   for (const Argument& argument : given) {
@@ -68,6 +68,7 @@ device::Kernel Specializer::apply(const device::Kernel& kernel, const device::De
     const auto* bytes = reinterpret_cast<const uint8_t*>(&*bits);
     values[constant.id].assign(bytes, bytes + constant.size);
   }
+  if (domain.local) device::add_local_size(values, shader, *domain.local);
   if (values.empty()) return kernel;
   const std::lock_guard lock(mutex_);
   if (const auto found = kernels_.find(values); found != kernels_.end()) return found->second;

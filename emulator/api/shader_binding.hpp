@@ -17,8 +17,9 @@ class Specializer {
  public:
   explicit Specializer(std::shared_ptr<const device::Binary> binary) : binary_(std::move(binary)) {}
 
-  /// The kernel with those of the arguments that name its specialisation constants.
-  device::Kernel apply(const device::Kernel& kernel, const device::Description& device,
+  /// The kernel with those of the arguments that name its specialisation constants, and with the size of any
+  /// tile.
+  device::Kernel apply(const device::Kernel& kernel, const device::Description& device, const Domain& domain,
                        std::span<const Argument> given);
 
  private:

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "emulator/cli/data/values.hpp"
+#include "emulator/cli/run.hpp"
 #include "emulator/device/kernel.hpp"
 
 namespace lockstep::cli {
@@ -42,17 +43,16 @@ class Bindings {
   virtual void record(size_t buffer) = 0;
 };
 
-/// Texts without a name go, in order, to the parameters that none names. Throws an InputError that shows
-/// what the kernel takes if an argument is missing, unknown or repeated. `binary` is the kernel's own.
-std::unique_ptr<Bindings> bind_arguments(const device::Binary& binary, const device::Kernel& kernel,
-                                         const device::Description& device,
-                                         const std::vector<std::string>& texts);
+/// For the kernel that the options choose. Texts without a name go, in order, to the parameters that none
+/// names. Throws an InputError that shows what the kernel takes if an argument is missing, unknown or
+/// repeated.
+std::unique_ptr<Bindings> bind_arguments(const LoadedSource& source, const device::Description& device,
+                                         const LaunchOptions& launch);
 
 // Its two halves.
 std::unique_ptr<Bindings> bind_kernel(const device::Kernel& kernel, const device::Description& device,
                                       const std::vector<std::string>& texts);
 std::unique_ptr<Bindings> bind_shader(const device::Binary& binary, const device::Kernel& kernel,
-                                      const device::Description& device,
-                                      const std::vector<std::string>& texts);
+                                      const device::Description& device, const LaunchOptions& launch);
 
 }  // namespace lockstep::cli

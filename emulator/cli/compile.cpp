@@ -71,8 +71,7 @@ bool describes_launch(const LaunchOptions& launch) {
 std::string list_launch(const Subject& subject, device::Listing listing) {
   const LaunchOptions& launch = subject.options.launch;
   const std::unique_ptr<Bindings> bindings =
-      bind_arguments(subject.source.binary, choose_kernel(subject.source.program, launch.source),
-                     subject.device->description(), launch.arguments);
+      bind_arguments(subject.source, subject.device->description(), launch);
   const device::Range range = parse_range(launch, bindings->kernel().signature());
   if (std::ranges::count(range.global, 0) != 0) reject("a launch with no work-items has no code");
   return device::Job(subject.device, bindings->kernel(), bindings->arguments(), range).list(listing);

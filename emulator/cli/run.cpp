@@ -94,9 +94,8 @@ void save(const Plan& plan, Bindings& bindings) {
 ExitStatus run(const RunOptions& options, const Config& config) {
   const LaunchOptions& launch = options.launch;
   const auto device = std::make_shared<device::Device>(config);
-  const LoadedSource source = load_source(launch.source, device->description());
-  const std::unique_ptr<Bindings> bound = bind_arguments(
-      source.binary, choose_kernel(source.program, launch.source), device->description(), launch.arguments);
+  const std::unique_ptr<Bindings> bound =
+      bind_arguments(load_source(launch.source, device->description()), device->description(), launch);
   Bindings& bindings = *bound;
   const device::Kernel& kernel = bindings.kernel();
   const device::Job job(device, kernel, bindings.arguments(), parse_range(launch, kernel.signature()));

@@ -5,6 +5,7 @@
 #include "emulator/cli/bindings.hpp"
 #include "emulator/cli/data/shader_values.hpp"
 #include "emulator/cli/error.hpp"
+#include "emulator/cli/range.hpp"
 #include "emulator/device/recording.hpp"
 #include "emulator/device/shader/arguments.hpp"
 
@@ -189,16 +190,17 @@ class ShaderBindings final : public Bindings {
 }  // namespace
 
 std::unique_ptr<Bindings> bind_shader(const device::Binary& binary, const device::Kernel& kernel,
-                                      const device::Description& device,
-                                      const std::vector<std::string>& texts) {
+                                      const device::Description& device, const LaunchOptions& launch) {
+  const std::vector<std::string>& texts = launch.arguments;
   // A constant may change the length of an array of descriptors, so names are matched again afterwards.
   std::vector<std::string> constants;
   const Shader& shader = *kernel.signature().shader;
   for (const std::string& text : texts) {
     if (device::names_constant(shader, Assignment(text).name)) constants.push_back(text);
   }
-  const device::Kernel specialized =
-      device::specialize(kernel, device, binary, parse_constants(shader, match(shader, constants)));
+  frontend::Specializations values = parse_constants(shader, match(shader, constants));
+  if (!launch.local.empty()) device::add_local_size(values, shader, parse_local(launch.local));
+  const device::Kernel specialized = device::specialize(kernel, device, binary, values);
   return std::make_unique<ShaderBindings>(specialized, device, match(*specialized.signature().shader, texts));
 }
 

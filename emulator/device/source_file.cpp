@@ -68,6 +68,8 @@ bool is_glsl(const std::filesystem::path& path) {
                                                                  {".mesh", "mesh"},
                                                                  {".task", "task"},
                                                                  {".rgen", "ray generation"}};
+  if (path.extension() == ".hlsl" || path.extension() == ".wgsl" || path.extension() == ".slang")
+    refuse(Problem::Build, "of shader languages only GLSL is read: compile this one to SPIR-V first");
   const bool is_plain = path.extension() == ".glsl";
   if (const auto stage = stages.find((is_plain ? path.stem() : path).extension()); stage != stages.end())
     refuse(Problem::Build, "it is a {} shader, and only compute shaders are supported", stage->second);

@@ -18,7 +18,8 @@ std::string read_file(const std::filesystem::path& path);
 /// The program in a file that holds SPIR-V or one of our binaries; nothing if it is to be taken as source.
 std::optional<Binary> read_compiled(const std::filesystem::path& path, std::string_view contents);
 
-/// Whether the name is that of a GLSL file. Throws an Error if it is that of a graphics stage.
+/// Whether the name is that of a GLSL file. Throws an Error if it is that of a graphics stage, or of another
+/// shader language.
 bool is_glsl(const std::filesystem::path& path);
 
 /// `options` may add to the source's macros and folders with -D and -I. Throws an Error whose message is the

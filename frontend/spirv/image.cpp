@@ -54,7 +54,8 @@ class ImageAccess {
     const bool is_float = result.component().kind == Type::Float;
     const Values at = position();
     Values arguments = scalars_;
-    append(arguments, {e_.i32(axes(type_)), sampler_});
+    // OpenCL clamps the layer of an array, and Vulkan treats it as an axis.
+    append(arguments, {e_.i32(e_.unit.module.is_shader ? 3 : axes(type_)), sampler_});
     append(arguments, at);
     Values color = e_.call_library(
         fmt::format("image_{}_{}", e_.type_of(at[0]) == F32 ? "sample" : "read", is_float ? "f32" : "i32"),

@@ -25,6 +25,8 @@ inline constexpr Limit kTypeSize{uint64_t{1} << 46, "bytes in a type"};
 inline constexpr Limit kVariableSize{1 << 30, "bytes in a variable"};
 inline constexpr Limit kAlignment{1 << 16, "bytes of alignment"};
 inline constexpr Limit kInitializerSize{256 << 20, "bytes of initialised variables"};
+inline constexpr Limit kCallDepth{256, "levels of calls in a shader"};
+inline constexpr Limit kExpandedSize{1 << 27, "instructions in a shader, once its calls are expanded"};
 inline constexpr Limit kValueSize{1 << 16, "scalars in a value"};
 inline constexpr Limit kScalarCount{1 << 23, "scalar operations"};
 

@@ -63,4 +63,23 @@ Translation translate(const Module& module, DebugInfo* debug_info, std::span<con
   return {std::move(unit.object), std::move(kernels), std::move(targets)};
 }
 
+std::vector<uint32_t> with_plain_lengths(const Module& module, Words words) {
+  std::vector<uint32_t> copy(words.begin(), words.end());
+  std::optional<Unit> unit;
+  for (const Instruction& type : module.declarations) {
+    if (type.op != OpTypeArray || module.definition(type[1]).op != OpSpecConstantOp) continue;
+    if (!unit) unit.emplace(module);
+    const Words old = module.definition(type[1]).words;
+    const uint64_t length = *unit->integer(type[1]);
+    const size_t size = unit->types.of_value(type[1]).size > sizeof(uint32_t) ? 5 : 4;
+    const std::array<uint32_t, 5> constant = {
+        static_cast<uint32_t>(size << spv::WordCountShift) | static_cast<uint32_t>(OpConstant), old[1],
+        old[2], static_cast<uint32_t>(length), static_cast<uint32_t>(length >> 32)};
+    const auto place = copy.begin() + (old.data() - words.data());
+    std::fill_n(place, old.size(), 1 << spv::WordCountShift | static_cast<uint32_t>(OpNop));
+    std::copy_n(constant.begin(), size, place);
+  }
+  return copy;
+}
+
 }  // namespace lockstep::frontend::spirv

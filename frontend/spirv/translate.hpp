@@ -24,4 +24,7 @@ struct Translation {
 Translation translate(const Module& module, DebugInfo* debug_info = nullptr,
                       std::span<const Shader> shaders = {});
 
+/// The module's words, with a plain constant for each length of an array that an OpSpecConstantOp gives.
+std::vector<uint32_t> with_plain_lengths(const Module& module, Words words);
+
 }  // namespace lockstep::frontend::spirv

@@ -38,6 +38,9 @@ TEST_CASE("a shader's arguments go by position, name or slot") {
 
   SECTION("members by position") { parallel_for_each(4, scale(), x, y, -2.0F, 3); }
   SECTION("a block as a struct") { parallel_for_each(4, scale(), x, y, Constants{-2, 3}); }
+  SECTION("a tile sets the work-group size") {
+    parallel_for_each(extent(4).tile(2), scale(), x, y, -2.0F, 3);
+  }
   SECTION("by name") {
     parallel_for_each(groups(2), scale(), arg("n", 3), arg("y", y), arg("0.0", x), arg("factor", 2.0F),
                       arg("local_size_x", 2), arg("NEGATES", true));

@@ -1,5 +1,6 @@
 """Compute shaders through run, sweep, compile and info. tests/shaders checks what they compute."""
 
+import re
 import subprocess
 from pathlib import Path
 
@@ -92,6 +93,23 @@ def test_a_shader_runs_in_whole_work_groups():
     assert "--groups" in refusal("run", words[0], *words[3:])
 
 
+def test_constants_set_the_work_group_and_the_lengths_of_arrays():
+    source = """#version 450
+        layout(local_size_x_id = 0) in;
+        layout(binding = 0) buffer Out { uint y[2 * gl_WorkGroupSize.x]; };
+        void main() { y[2 * gl_LocalInvocationIndex] = y.length(); }"""
+    lockstep("run", *shader(source, "y=zeros:4", "local_size_x=2"), "--expect", "y=4,0,4,0")
+    lockstep("run", *shader(source, "y=zeros:4"), "--local", "2", "--expect", "y=4,0,4,0")
+    assert "needs at least 24 bytes" in refusal("run", *shader(source, "0.0=zeros:4"), "--local", "3")
+
+
+def test_outside_an_image_a_load_gives_zero_and_a_store_is_dropped():
+    source = with_body("layout(binding = 0, r32i) uniform iimage1DArray rows;", """
+        int i = int(gl_LocalInvocationIndex);
+        imageStore(rows, ivec2(i, 0), imageLoad(rows, ivec2(0, i + 1)) + 10);""")
+    lockstep("run", *shader(source, "rows=iota:2x3"), "--expect", "rows=13,10,10,3,4,5")
+
+
 def test_an_unused_resource_needs_no_argument():
     source = with_body("""layout(binding = 0) buffer Idle { int idle[]; };
         layout(binding = 1) uniform Unread { int unread; };
@@ -181,7 +199,8 @@ def test_modules_of_each_version_with_and_without_names(version, debug, values):
 def test_old_storage_buffers_may_hold_halves():
     Path("h.comp").write_text(with_body("""#extension GL_EXT_shader_16bit_storage : require
         layout(binding = 0) buffer Data { float16_t h[]; };""",
-                                        "uint i = gl_LocalInvocationIndex; h[i] = float16_t(float(h[i]) / 2);"))
+                                        "uint i = gl_LocalInvocationIndex;"
+                                        "h[i] = float16_t(float(h[i]) / 2);"))
     glslang("h.comp", "--target-env", "spirv1.0", "-o", "h.spv")
     lockstep("run", "h.spv", "--groups", "1", "--arg", "h=iota:4", "--expect", "h=0,0.5,1,1.5")
 
@@ -240,7 +259,7 @@ Compute shader main
     assert "Kernel vector_add" in listing and "2             global float* sum" in listing
 
 
-@pytest.mark.parametrize("form, file", [("glsl", "again.comp"), ("spirv", "again.spv"), ("binary", "again.bin")])
+@pytest.mark.parametrize("form, file", [("glsl", "again.comp"), ("spirv", "again.spv"), ("binary", "a.bin")])
 def test_what_compile_writes_runs_again(form, file):
     words = shader(SCALE, *BY_MEMBER)
     lockstep("compile", "shader.comp", "--emit", form, "-o", file)
@@ -263,6 +282,34 @@ def test_a_sweep_catches_a_shader_that_assumes_32_lanes():
     assert "Passed at 3 sizes" in lockstep("sweep", EXAMPLES / "group_sum.comp", *launch).stdout
 
 
+def test_a_check_finds_a_missing_barrier_at_its_line():
+    source = (EXAMPLES / "group_sum.comp").read_text()
+    values = ["values=iota:128", "sums=0"]
+    lockstep("run", *shader(source, *values), "--check")
+    errors = lockstep("run", *shader(source.replace("barrier();", ""), *values), "--check", status=1).stderr
+    assert re.match(r"shader\.comp:21:\d+: error: \[race\] .*'partial'", errors)
+    assert "shader.comp:17:" in errors
+
+
+def test_the_debugger_stops_in_a_shader():
+    Path("commands").write_text("break 17\nrun\nprint sum\nprint values[3]\nnext\nprint partial[0]\n")
+    session = lockstep("debug", EXAMPLES / "group_sum.comp", "--groups", "1", "--subgroup-size", "8",
+                       "--arg", "values=iota:128", "--arg", "sums=0", "--commands", "commands").stdout
+    assert all(line in session for line in ["$1 = 28", "$2 = 3", "18\t  barrier();", "$3 = 28"]), session
+
+
+@pytest.mark.parametrize("old, new, cause", [
+    ("OpMemberName %Input 0", "OpMemberName %Input 2000000000", "member 2000000000"),
+    ("OpReturn\n", "%again = OpFunctionCall %void %main\nOpReturn\n", "'main' is recursive"),
+    ("LocalSize 4 1 1", "LocalSize 4 1 1\nOpExecutionMode %main Xfb", "execution mode Xfb"),
+])
+def test_a_malformed_module_is_refused(old, new, cause):
+    Path("scale.comp").write_text(SCALE)
+    text = lockstep("compile", "scale.comp", "--emit", "spvasm").stdout
+    Path("bad.spvasm").write_text(text.replace(old, new))
+    assert cause in refusal("info", "bad.spvasm")
+
+
 def test_the_opencl_driver_refuses_shaders_and_stays_apart_from_their_tools():
     lockstep("compile", CASES / "ids.comp", "--emit", "spirv")
     result = lockstep("exec", *host("kernel void k() {}", """
@@ -273,6 +320,6 @@ except cl.Error as error:
     print("refused")
 print("glsl" in open("/proc/self/maps").read())"""))
     assert result.stdout == "refused\nFalse\n"
-    symbols = subprocess.run(["nm", "-D", "--defined-only", BUILD / "lib" / "lockstep" / "liblockstep-glsl.so"],
-                             capture_output=True, text=True, check=True).stdout
+    module = BUILD / "lib" / "lockstep" / "liblockstep-glsl.so"
+    symbols = subprocess.check_output(["nm", "-D", "--defined-only", module], text=True)
     assert symbols.split()[2:] == ["lockstep_glsl_tools"]

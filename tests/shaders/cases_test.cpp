@@ -62,8 +62,7 @@ struct Case {
   }
 
   std::unique_ptr<cli::Bindings> bind(const device::Description& device) const {
-    return cli::bind_arguments(source.binary, {source.program, source.program->kernels()[0].name}, device,
-                               launch.arguments);
+    return cli::bind_arguments(source, device, launch);
   }
 
   cli::LaunchOptions launch;

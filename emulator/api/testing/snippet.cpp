@@ -72,7 +72,6 @@ std::vector<detail::LaneResults> Subgroup::launch(const detail::Type& type,
     std::erase_if(arguments, [](const Argument& each) { return each.kind == Argument::Kind::Local; });
   for (Argument& argument : arguments)
     argument.name = slots.emplace_back(is_glsl_ ? fmt::format("0.{}", slots.size()) : "");
-  if (is_glsl_) arguments.emplace_back(detail::to_argument(count)).name = "local_size_x";
   const LaunchResult result =
       detail::launch(extent(count).tile(count), kernel, arguments, detail::Faults::Return);
 

@@ -24,7 +24,7 @@ struct SnippetSource {
 inline constexpr const char* kSnippetKernel = "snippet";
 
 std::string as_opencl_c(const SnippetSource& source);
-/// The number of lanes is the specialisation constant local_size_x. Local memory is declared, not passed.
+/// The tile sets the number of lanes. Local memory is declared, not passed.
 std::string as_glsl(const SnippetSource& source);
 
 }  // namespace lockstep::detail

@@ -165,6 +165,14 @@ void ShaderArguments::copy_back() const {
   }
 }
 
+void add_local_size(frontend::Specializations& values, const frontend::Shader& shader, const Size3& local) {
+  for (const frontend::SpecializationConstant& constant : shader.constants) {
+    if (!constant.axis) continue;
+    const auto* bytes = reinterpret_cast<const uint8_t*>(&local[*constant.axis]);
+    values.try_emplace(constant.id, bytes, bytes + constant.size);
+  }
+}
+
 Kernel specialize(const Kernel& kernel, const Description& device, Binary binary,
                   const frontend::Specializations& values) {
   if (values.empty()) return kernel;

@@ -58,6 +58,9 @@ class ShaderArguments {
   std::vector<std::shared_ptr<Buffer>> buffers_;
 };
 
+/// Gives the constants of the work-group's size these values, unless they have others.
+void add_local_size(frontend::Specializations& values, const frontend::Shader& shader, const Size3& local);
+
 /// The same kernel from the same binary, with other values for some specialisation constants.
 Kernel specialize(const Kernel& kernel, const Description& device, Binary binary,
                   const frontend::Specializations& values);

@@ -1,11 +1,30 @@
 #include "frontend/glsl/module/module.hpp"
 
+#include <set>
 #include <spirv_cross/spirv_glsl.hpp>
 
 #include "isa/error.hpp"
 
 namespace lockstep::frontend::glsl {
 namespace {
+
+/// SPIRV-Cross stumbles over the debug information of newer compilers.
+std::vector<uint32_t> without_non_semantic(std::span<const uint32_t> module) {
+  constexpr uint32_t kOpExtInstWithForwardRefs = 4433;
+  std::vector<uint32_t> kept(module.begin(), module.begin() + kHeaderWords);
+  std::set<uint32_t> sets;
+  for (size_t at = kHeaderWords; at < module.size(); at += module[at] >> spv::WordCountShift) {
+    const std::span<const uint32_t> words = module.subspan(at, module[at] >> spv::WordCountShift);
+    const uint32_t op = words[0] & spv::OpCodeMask;
+    if (op == spv::OpExtInstImport &&
+        std::string_view(reinterpret_cast<const char*>(&words[2])).starts_with("NonSemantic.")) {
+      sets.insert(words[1]);
+    } else if (op != kOpExtInstWithForwardRefs && (op != spv::OpExtInst || !sets.contains(words[3]))) {
+      kept.insert(kept.end(), words.begin(), words.end());
+    }
+  }
+  return kept;
+}
 
 auto using_spirv_cross(const auto& work) {
   try {
@@ -20,12 +39,12 @@ class Module final : public Tools {
   Compilation compile(const Source& source) override { return glsl::compile(source); }
 
   std::vector<Shader> reflect(std::span<const uint32_t> module) override {
-    return using_spirv_cross([&] { return glsl::reflect(module); });
+    return using_spirv_cross([&] { return glsl::reflect(without_non_semantic(module)); });
   }
 
   std::string decompile(std::span<const uint32_t> module, const std::string& entry_point) override {
     return using_spirv_cross([&] {
-      spirv_cross::CompilerGLSL compiler(module.data(), module.size());
+      spirv_cross::CompilerGLSL compiler(without_non_semantic(module));
       compiler.set_entry_point(entry_point, spv::ExecutionModelGLCompute);
       compiler.set_common_options({.version = 460, .vulkan_semantics = true});
       return compiler.compile();

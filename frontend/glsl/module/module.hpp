@@ -6,7 +6,9 @@
 
 namespace lockstep::frontend::glsl {
 
+inline constexpr size_t kHeaderWords = 5;
+
 Compilation compile(const Source& source);
-std::vector<Shader> reflect(std::span<const uint32_t> module);
+std::vector<Shader> reflect(std::vector<uint32_t> module);
 
 }  // namespace lockstep::frontend::glsl

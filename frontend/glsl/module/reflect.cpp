@@ -85,9 +85,7 @@ uint64_t end_of(const Field& field) {
   return end;
 }
 
-std::vector<uint32_t> readable_copy(std::span<const uint32_t> module) {
-  constexpr size_t kHeaderWords = 5;
-  std::vector<uint32_t> words(module.begin(), module.end());
+std::vector<uint32_t> made_readable(std::vector<uint32_t> words) {
   // From 1.4 on, SPIRV-Cross leaves out what the entry point does not list. We go by use instead: text has
   // no version, and a resource that is declared but unused may still be given an argument.
   words[1] = 0x1'03'00;
@@ -104,7 +102,7 @@ std::vector<uint32_t> readable_copy(std::span<const uint32_t> module) {
 
 class Reflector : spirv_cross::Compiler {
  public:
-  explicit Reflector(std::span<const uint32_t> module) : Compiler(readable_copy(module)) {}
+  explicit Reflector(std::vector<uint32_t> module) : Compiler(made_readable(std::move(module))) {}
 
   std::vector<Shader> run() {
     std::vector<Shader> shaders;
@@ -303,8 +301,9 @@ class Reflector : spirv_cross::Compiler {
     get_work_group_size_specialization_constants(sizes[0], sizes[1], sizes[2]);
     for (size_t axis = 0; axis < sizes.size(); ++axis) {
       for (SpecializationConstant& constant : list) {
-        if (sizes[axis].id != 0 && constant.id == sizes[axis].constant_id && constant.name.empty())
-          constant.name = fmt::format("local_size_{}", "xyz"[axis]);
+        if (sizes[axis].id == 0 || constant.id != sizes[axis].constant_id) continue;
+        constant.axis = axis;
+        if (constant.name.empty()) constant.name = fmt::format("local_size_{}", "xyz"[axis]);
       }
     }
     std::ranges::stable_sort(list, {}, &SpecializationConstant::id);
@@ -316,6 +315,6 @@ class Reflector : spirv_cross::Compiler {
 
 }  // namespace
 
-std::vector<Shader> reflect(std::span<const uint32_t> module) { return Reflector(module).run(); }
+std::vector<Shader> reflect(std::vector<uint32_t> module) { return Reflector(std::move(module)).run(); }
 
 }  // namespace lockstep::frontend::glsl

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "frontend/spirv/limits.hpp"
 #include "frontend/spirv/shader/variables.hpp"
 #include "frontend/spirv/tools.hpp"
 
@@ -172,6 +173,38 @@ void check_features(const Module& module) {
         fmt::format("the shader needs what is not supported: SPIR-V {}", fmt::join(missing, ", ")));
 }
 
+void check_member(const Module& module, const Instruction& instruction) {
+  const auto check = [&](Id type, uint32_t member) {
+    const Instruction* found = module.find(type);
+    if (found == nullptr || found->op != OpTypeStruct || member >= found->size())
+      invalid("an {} names member {} of %{}, which has none such", instruction.name(), member, type);
+  };
+  const spv::Op op = instruction.op;
+  if (op == OpMemberName || op == OpMemberDecorate || op == OpMemberDecorateString)
+    check(instruction[0], instruction[1]);
+  if (op == OpGroupMemberDecorate) unsupported("SPIR-V instruction {}", instruction.name());
+}
+
+/// Reflection follows every call. Gives the instructions that it meets from this function on.
+uint64_t count_expanded(const Module& module, const Function& function,
+                        std::unordered_map<Id, uint64_t>& counts, unsigned depth) {
+  const auto [known, is_new] = counts.try_emplace(function.id(), 0);
+  if (!is_new && known->second == 0) invalid("function '{}' is recursive", module.name(function.id()));
+  if (!is_new) return known->second;
+  kCallDepth.check(depth);
+  uint64_t count = 1;
+  for (const Block& block : function.blocks) {
+    count += block.instructions.size();
+    for (const Instruction& call : block.instructions) {
+      if (call.op != OpFunctionCall) continue;
+      const auto callee =
+          std::ranges::lower_bound(module.functions, &module.definition(call[0]), {}, &Function::head);
+      kExpandedSize.check(count += count_expanded(module, *callee, counts, depth + 1));
+    }
+  }
+  return counts[function.id()] = count;
+}
+
 /// The validator asks for these where there are pointers. The rest are the loader's to check.
 bool is_checked_decoration(const Instruction& decoration) {
   using enum spv::Decoration;
@@ -222,6 +255,12 @@ void check_shader(const Module& module) {
       declare(UniformAndStorageBuffer16BitAccess);
   }
   run_validator(copy);
+
+  for (const auto& instructions : {module.declarations, std::span(module.debug)}) {
+    for (const Instruction& instruction : instructions) check_member(module, instruction);
+  }
+  std::unordered_map<Id, uint64_t> counts;
+  for (const Function& function : module.functions) count_expanded(module, function, counts, 0);
 }
 
 }  // namespace lockstep::frontend::spirv
