@@ -27,43 +27,41 @@ Tracked LaunchState::contents_of(Block bounds) {
 }
 
 struct CheckedKernel::State {
-  /// Whether any access through an argument could be at fault in a way that only the checker would see.
-  bool needs_watching(size_t index, const LaunchState& launch) const {
-    const std::vector<Argument>& arguments = launch.setup.arguments;
-    const Argument& argument = arguments[index];
-    const Pointers::Usage usage = pointers.usage_of(index);
-    const Tracked tracked = find_tracked(argument.bounds.base);
-    // Settling comes first, as it also spares the watching of a buffer that is now wholly defined.
-    if (tracked.contents && !tracked.contents->settle() &&
-        (usage.is_written || !signature.parameters[index].image))
-      return true;
-    if (argument.offset % usage.alignment != 0 || !argument.may_read ||
-        (usage.is_written && !argument.may_write))
-      return true;
-    if (std::ranges::any_of(launch.mappings, [&](const Mapping& mapping) {
-          return argument.bounds.overlaps({mapping.address, mapping.size});
-        }))
-      return true;
-
+  /// Whether accesses through an argument, or through any other pointer to its memory, could race.
+  bool may_race(size_t index, const std::vector<Argument>& arguments) const {
     bool is_written = pointers.rootless_usage().is_written;
-    bool is_only_atomic = pointers.rootless_usage().is_only_atomic && !has_fences;
+    bool is_only_atomic = pointers.rootless_usage().is_only_atomic;
     for (size_t other = 0; other < arguments.size(); ++other) {
-      if (!arguments[other].bounds.overlaps(argument.bounds)) continue;
+      if (!arguments[other].bounds.overlaps(arguments[index].bounds)) continue;
       is_written |= pointers.usage_of(other).is_written;
       is_only_atomic &= pointers.usage_of(other).is_only_atomic;
     }
     return is_written && !is_only_atomic;
   }
 
+  /// Whether the checker has any other reason to see them.
+  bool matters(size_t index, const LaunchState& launch) const {
+    const Argument& argument = launch.setup.arguments[index];
+    const Pointers::Usage usage = pointers.usage_of(index);
+    const Tracked tracked = find_tracked(argument.bounds.base);
+    // Settling comes first, as it also speeds the checks on a buffer that is now wholly defined.
+    if (tracked.contents && !tracked.contents->settle()) return true;
+    const auto is_mapped = [&](const Mapping& mapping) { return argument.bounds.overlaps({mapping.address, mapping.size}); };
+    return argument.offset % usage.alignment != 0 || !argument.may_read || (usage.is_written && !argument.may_write) ||
+           usage.has_ordered_atomics || (has_fences && usage.has_atomics) || std::ranges::any_of(launch.mappings, is_mapped);
+  }
+
   Watch choose_watch(size_t index, const LaunchState& launch, bool may_spare) const {
     const Parameter& parameter = signature.parameters[index];
     if (parameter.kind != Parameter::Kind::Pointer || parameter.is_pipe) return Watch::Nothing;
     if (parameter.space == isa::Space::Local) return Watch::Everything;
-    if (may_spare && !needs_watching(index, launch)) return Watch::Nothing;
-    return parameter.image ? Watch::Races : Watch::Everything;
+    const bool is_of_interest = matters(index, launch);
+    const bool races = !may_spare || may_race(index, launch.setup.arguments);
+    if (!races && !is_of_interest) return Watch::Nothing;
+    return parameter.image ? Watch::Races : races ? Watch::Everything : Watch::Contents;
   }
 
-  std::shared_ptr<const Instrumented> form_for(const LaunchState& launch) {
+std::shared_ptr<const Instrumented> form_for(const LaunchState& launch) {
     std::vector<Watch> watches(subject.kernel().parameters.size());
     const auto choose = [&](bool may_spare) {
       for (size_t index = 0; index < signature.parameters.size(); ++index)

@@ -99,11 +99,11 @@ void Pointers::note_uses(const Subject& subject, const Instruction& instruction)
   if (root == kNone && (access.space == Space::Local || access.space == Space::Private)) return;
   const Demands& demands = subject.demands_of(instruction);
   Usage& usage = root == kNone ? rootless_ : usage_[root];
-  usage.is_read |= instruction.op == Op::Load && !demands.atomic;
   usage.is_written |= instruction.op != Op::Load;
-  usage.is_only_atomic &= demands.atomic && demands.atomic->scope == isa::Scope::Device &&
-                          demands.atomic->order == isa::Note::Relaxed;
-  usage.is_copied_async |= (access.marks & Access::Async) != 0;
+  usage.is_only_atomic &= demands.atomic && demands.atomic->scope == isa::Scope::Device;
+  usage.has_atomics |= demands.atomic.has_value();
+ usage.has_ordered_atomics |= demands.atomic && demands.atomic->order != isa::Note::Relaxed;
+usage.is_copied_async |= (access.marks & Access::Async) != 0;
   usage.alignment = std::max(usage.alignment, demands.alignment);
 }
 

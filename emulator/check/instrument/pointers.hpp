@@ -13,11 +13,11 @@ class Pointers {
  public:
   /// How a root is accessed through the pointers that are known to be its own.
   struct Usage {
-    bool is_read = false;     ///< Other than atomically.
-    bool is_written = false;  ///< In any way.
-    /// Only by relaxed atomics of the widest scope, which cannot race with each other.
-    bool is_only_atomic = true;
-    bool is_copied_async = false;
+    bool is_written = false;
+    bool is_only_atomic = true;  ///< Of the widest scope, so that its accesses cannot race with each other.
+    bool has_atomics = false;
+ bool has_ordered_atomics = false;
+bool is_copied_async = false;
     bool escapes = false;  ///< Pointers with no root may lead to it.
     uint32_t alignment = 1;
   };

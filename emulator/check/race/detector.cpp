@@ -252,6 +252,7 @@ RaceDetector::RaceDetector(const RecordLayout& layout, const Sites& sites, unsig
 std::span<const Race> RaceDetector::access(const Accesses& accesses, Memory memory, uint64_t time) {
   found_.clear();
   if (!order_.has_time()) return {};
+ order_.note_records(accesses.subgroup, memory);
   with_type_of_size(sites_[accesses.site].size, [&]<class T> {
     memory == kLocal ? Pass<T, kLocal>(*this, accesses, time).run()
                      : Pass<T, kGlobal>(*this, accesses, time).run();

@@ -133,7 +133,9 @@ Order::Item& Order::state_of(uint32_t item) {
 
 Order::Past Order::past_of(uint32_t item, Memory memory) {
   const Team& subgroup = subgroups_[item / subgroup_size_];
-  Past past{whole_group_.known[memory], {now_ + 1, subgroup.barrier[memory], whole_group_.barrier[memory]}};
+  Past past{whole_group_.known[memory]};
+  if (subgroup.has_records[memory]) past.times = {now_ + 1, subgroup.barrier[memory]};
+  if (whole_group_.has_records[memory]) past.times[index(Scope::WorkGroup)] = whole_group_.barrier[memory];
   past.known.join(subgroup.known[memory], budget_);
   if (!items_.empty()) past.known.join(items_[item].known[memory], budget_);
   return past;
