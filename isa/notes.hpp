@@ -21,7 +21,7 @@ struct Note {
     Atomic,
     /// A fence, with this `order` and `scope`, for this `memory`.
     Fence,
-    /// The next barrier is also a fence, with this `scope`, for this `memory`. Others order no memory.
+    /// The next barrier orders this `memory` in this `scope`, and what was acquired of the one in `number`.
     Barrier,
     /// The whole subgroup must be here together. `number` is 1 for a barrier, and 0 for a collective.
     Converged,

@@ -125,6 +125,7 @@ Description describe(const Config& config, unsigned index) {
   validate(config);
   Description device;
   device.type = config.device_type;
+  device.check = config.check;
   device.timeout = config.timeout;
   device.cache = DiskCache(config);
   // These refuse a bad variable now, and not in a launch.

@@ -52,6 +52,9 @@ struct Description {
   double timeout = 0;  ///< Of one launch, in seconds; 0 for none.
   DiskCache cache;     ///< For what is built for the device.
 
+  /// Some faults that are otherwise refused are let through, for these to report where they happen.
+  Check check = Check::None;
+
   std::vector<Capability> extensions() const;
   std::vector<Capability> language_features() const;
 

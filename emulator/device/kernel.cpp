@@ -154,7 +154,8 @@ std::vector<Argument> Arguments::capture(const Description& device,
     if (wanted.image && !device.images)
       refuse(Problem::MissingFeature, "{} is an image, and the device has none", name_of(index));
     if (!slot.value) refuse(Problem::ArgumentMissing, "{} has not been set", name_of(index));
-    if (slot.buffer && !buffers.emplace_back(slot.buffer->lock()))
+    const bool is_released = slot.buffer && !buffers.emplace_back(slot.buffer->lock());
+    if (is_released && (!(device.check & Check::Bounds) || wanted.image || wanted.is_pipe))
       refuse(Problem::ArgumentMissing, "the memory of {} has been released", name_of(index));
     if (points_to(wanted, isa::Space::Constant)) {
       if (const Allocation bounds = std::get<PointerArgument>(*slot.value).bounds;
@@ -164,6 +165,7 @@ std::vector<Argument> Arguments::capture(const Description& device,
       }
     }
     values.push_back(*slot.value);
+    if (is_released) std::get<PointerArgument>(values.back()).bounds.size = 0;
     total_size += wanted.kind == Kind::Pointer ? sizeof(uint64_t) : wanted.size;
   }
   if (total_size > device.max_parameters_size && !kernel_.signature().shader) {

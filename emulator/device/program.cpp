@@ -39,6 +39,16 @@ void check_capabilities(const Description& device, const frontend::SpirvWords& m
   check(device.atomic64, SpvCapabilityInt64Atomics, "Int64Atomics");
 }
 
+void check_cluster_sizes(const isa::Module& module) {
+  for (const isa::Function& function : module.functions) {
+    for (const isa::Instruction& note : function.values) {
+      if (note.op != isa::Op::Note || note.as<isa::Note>().kind != isa::Note::Cluster) continue;
+      if (const auto size = function.constant_bits(note.operands[0]); size && !std::has_single_bit(*size))
+        refuse(Problem::Build, "a cluster size of {} is not a power of two", *size);
+    }
+  }
+}
+
 std::shared_ptr<const frontend::Program> link(const Description& device, const Binary& binary) {
   // Constants are folded on this thread, whose owner may have changed its rounding mode.
   const DefaultFloatEnvironment environment;
@@ -47,6 +57,7 @@ std::shared_ptr<const frontend::Program> link(const Description& device, const B
   auto program = debugger != nullptr
                      ? debugger->build(binary.modules)
                      : std::make_shared<const frontend::Program>(frontend::build_program(binary.modules));
+  if (!(device.check & Check::Subgroup)) check_cluster_sizes(program->module);
   for (const frontend::Kernel& kernel : program->kernels) {
     if (!kernel.required_subgroup_size) continue;
     device.check_subgroup_size(*kernel.required_subgroup_size, "kernel " + kernel.name + " requires");

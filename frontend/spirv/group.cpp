@@ -169,11 +169,10 @@ Collective describe_collective(Emitter& e, const Instruction& instruction, Op co
     default: unsupported("SPIR-V group operation {}", instruction[1]);
   }
   // OpenCL C asks for a constant too, but without optimisation one may arrive through a variable.
-  const std::optional<uint64_t> cluster = e.unit.integer(instruction[3]);
-  if (cluster && !std::has_single_bit(*cluster))
-    invalid("a cluster size of {} is not a power of two", *cluster);
-  return {Collective::Reduce, combine, 0,
-          static_cast<uint32_t>(std::min<uint64_t>(cluster.value_or(0), isa::kMaxLanes))};
+  const uint64_t cluster = e.unit.integer(instruction[3]).value_or(0);
+  return {
+      Collective::Reduce, combine, 0,
+      static_cast<uint32_t>(std::has_single_bit(cluster) ? std::min<uint64_t>(cluster, isa::kMaxLanes) : 0)};
 }
 
 Value subgroup_collective(Emitter& e, const Instruction& instruction, Collective collective, Value value) {

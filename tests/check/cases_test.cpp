@@ -61,7 +61,7 @@ TEST_CASE("each faulty kernel is reported where it should be, and its twin is no
       fmt::format("{}/cases/{}.cl", SOURCE_DIR,
                   GENERATE("bounds", "races", "atomics", "uninitialised", "barriers", "subgroups"));
   const std::string source = read_file(file);
-  const Description description;
+  const Description description{.check = Check::All};
   const auto program =
       std::make_shared<Program>(description, compile(description, {source, file, "-cl-std=CL3.0"}).binary);
   const auto cases = expected_faults(source);

@@ -169,6 +169,31 @@ except cl.Error:
         "[bounds] write at byte 0 of argument 'out', which is read-only"]
 
 
+@pytest.mark.parametrize("allocation", [
+    "cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)", "cl.SVMAllocation(context, 256, 0, 0)"])
+def test_use_after_release_is_reported_at_the_access(allocation):
+    result = lockstep("exec", "--check", *host(INCREMENT, f"""
+memory, kernel = {allocation}, program.k
+kernel.set_args(out, memory)
+memory.release()
+cl.enqueue_nd_range_kernel(queue, kernel, (64,), None)"""), status=1)
+    [error] = errors(result)
+    assert re.match(r"program\.cl:1:\d+: error: \[bounds\] .* argument 'in', whose memory has been released", error)
+
+
+def test_a_bad_cluster_size_is_refused_unless_it_is_checked():
+    words = launch("kernel void k(global int* out) { out[0] = sub_group_clustered_reduce_max(1, 3); }", 8, "zeros:1")
+    assert "a cluster size of 3 is not a power of two" in refusal("run", *words)
+    assert "[subgroup] the cluster size 3" in lockstep("run", *words, "--check", status=1).stderr
+
+
+def test_the_debugger_stops_at_a_fault():
+    Path("commands").write_text("run\nbacktrace\n")
+    words = launch(REVERSE, 64, "zeros:64")
+    result = lockstep("debug", *words, "--check=race", "--commands", "commands", status=1)
+    assert "[race] read at byte" in result.stdout and re.search(r"#0 .*reverse", result.stdout)
+
+
 def test_a_seed_shuffles_work_groups_and_subgroups_repeatably():
     source = """kernel void k(global int* order, global int* count) {
         if (get_sub_group_local_id() == 0) order[atomic_inc(count)] = get_global_id(0) / 32; }"""

@@ -245,6 +245,9 @@ std::string GroupRunner::describe_access(const isa::Instruction& site, unsigned 
                              action, offset);
   }
   const engine::Place place = locate(lane, base, size, offset);
+  if (size == 0)
+    return fmt::format("out-of-bounds {} through {}, whose memory has been released or was never allocated",
+                       action, place.name);
   return fmt::format("out-of-bounds {} at byte {} of {} ({} bytes)", action, place.offset, place.name,
                      place.size);
 }

@@ -105,7 +105,6 @@ CASE(cluster_too_large_twin) {
 }
 
 CASE(cluster_of_odd_size) {
-  int size = 3;
-  out[GID] = sub_group_clustered_reduce_max(GID, size);  // [subgroup]
+  out[GID] = sub_group_clustered_reduce_max(GID, 3);  // [subgroup]
 }
 CASE(cluster_of_odd_size_twin) { out[GID] = sub_group_clustered_rotate(GID, 1, 4); }
