@@ -46,9 +46,12 @@ struct CheckedKernel::State {
     const Tracked tracked = find_tracked(argument.bounds.base);
     // Settling comes first, as it also speeds the checks on a buffer that is now wholly defined.
     if (tracked.contents && !tracked.contents->settle()) return true;
-    const auto is_mapped = [&](const Mapping& mapping) { return argument.bounds.overlaps({mapping.address, mapping.size}); };
-    return argument.offset % usage.alignment != 0 || !argument.may_read || (usage.is_written && !argument.may_write) ||
-           usage.has_ordered_atomics || (has_fences && usage.has_atomics) || std::ranges::any_of(launch.mappings, is_mapped);
+    const auto is_mapped = [&](const Mapping& mapping) {
+      return argument.bounds.overlaps({mapping.address, mapping.size});
+    };
+    return argument.offset % usage.alignment != 0 || !argument.may_read ||
+           (usage.is_written && !argument.may_write) || usage.has_ordered_atomics ||
+           (has_fences && usage.has_atomics) || std::ranges::any_of(launch.mappings, is_mapped);
   }
 
   Watch choose_watch(size_t index, const LaunchState& launch, bool may_spare) const {
@@ -61,7 +64,7 @@ struct CheckedKernel::State {
     return parameter.image ? Watch::Races : races ? Watch::Everything : Watch::Contents;
   }
 
-std::shared_ptr<const Instrumented> form_for(const LaunchState& launch) {
+  std::shared_ptr<const Instrumented> form_for(const LaunchState& launch) {
     std::vector<Watch> watches(subject.kernel().parameters.size());
     const auto choose = [&](bool may_spare) {
       for (size_t index = 0; index < signature.parameters.size(); ++index)

@@ -102,8 +102,8 @@ void Pointers::note_uses(const Subject& subject, const Instruction& instruction)
   usage.is_written |= instruction.op != Op::Load;
   usage.is_only_atomic &= demands.atomic && demands.atomic->scope == isa::Scope::Device;
   usage.has_atomics |= demands.atomic.has_value();
- usage.has_ordered_atomics |= demands.atomic && demands.atomic->order != isa::Note::Relaxed;
-usage.is_copied_async |= (access.marks & Access::Async) != 0;
+  usage.has_ordered_atomics |= demands.atomic && demands.atomic->order != isa::Note::Relaxed;
+  usage.is_copied_async |= (access.marks & Access::Async) != 0;
   usage.alignment = std::max(usage.alignment, demands.alignment);
 }
 

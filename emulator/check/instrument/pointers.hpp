@@ -16,8 +16,8 @@ class Pointers {
     bool is_written = false;
     bool is_only_atomic = true;  ///< Of the widest scope, so that its accesses cannot race with each other.
     bool has_atomics = false;
- bool has_ordered_atomics = false;
-bool is_copied_async = false;
+    bool has_ordered_atomics = false;
+    bool is_copied_async = false;
     bool escapes = false;  ///< Pointers with no root may lead to it.
     uint32_t alignment = 1;
   };

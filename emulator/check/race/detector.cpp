@@ -79,8 +79,16 @@ class RaceDetector::Pass {
 
   void run() {
     engine::LaneMask lanes = accesses_.lanes;
+    AgreeingWriters& agreeing = detector_.agreeing_;
+    agreeing.move_to(first_ >> layout_.item_shift);
+    if (site_.kind == Site::Read && !agreeing.is_empty()) {
+      engine::for_each_lane(lanes, [&](unsigned lane) {
+        if (agreeing.has(accesses_.base + accesses_.offsets[lane], sizeof(T), lane))
+          lanes &= ~(engine::LaneMask{1} << lane);
+      });
+    }
     // Two readers of one place stand for them all.
-    if (accesses_.is_uniform && site_.kind == Site::Read)
+    if (accesses_.is_uniform && site_.kind == Site::Read && lanes != 0)
       lanes = engine::LaneMask{1} << engine::first_lane(lanes) | engine::LaneMask{1}
                                                                      << engine::last_lane(lanes);
     const bool stores = site_.kind == Site::Write && !site_.is_atomic;
@@ -200,6 +208,11 @@ class RaceDetector::Pass {
     const bool is_same = is_plain_write(site_) && is_plain_write(other) &&
                          std::memcmp(reinterpret_cast<void*>(address), &value, sizeof value) == 0;
     detector_.found_.push_back({record, now, address, is_same});
+    if (!is_same) return false;
+    detector_.agreeing_.add(address, sizeof(T), lane);
+    const uint64_t other_lane = (record >> layout_.item_shift) - (first_ >> layout_.item_shift);
+    if (other_lane < detector_.subgroup_size_ && other.size == sizeof(T))
+      detector_.agreeing_.add(address, sizeof(T), other_lane);
     return false;
   }
 
@@ -252,7 +265,7 @@ RaceDetector::RaceDetector(const RecordLayout& layout, const Sites& sites, unsig
 std::span<const Race> RaceDetector::access(const Accesses& accesses, Memory memory, uint64_t time) {
   found_.clear();
   if (!order_.has_time()) return {};
- order_.note_records(accesses.subgroup, memory);
+  order_.note_records(accesses.subgroup, memory);
   with_type_of_size(sites_[accesses.site].size, [&]<class T> {
     memory == kLocal ? Pass<T, kLocal>(*this, accesses, time).run()
                      : Pass<T, kGlobal>(*this, accesses, time).run();

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "emulator/check/accesses.hpp"
+#include "emulator/check/race/agreeing_writers.hpp"
 #include "emulator/check/race/history.hpp"
 #include "emulator/check/race/order.hpp"
 
@@ -44,6 +45,7 @@ class RaceDetector {
   const Sites& sites_;
   unsigned subgroup_size_;
   std::vector<Race> found_;
+  AgreeingWriters agreeing_;
   Order order_;
   History local_;
   ByMemory<History::Cursor> cursors_;

@@ -55,7 +55,9 @@ class Order {
     return subgroups_[subgroup].barrier[memory];
   }
 
-  void note_records(unsigned subgroup, Memory memory) { whole_group_.has_records[memory] = subgroups_[subgroup].has_records[memory] = true; }
+  void note_records(unsigned subgroup, Memory memory) {
+    whole_group_.has_records[memory] = subgroups_[subgroup].has_records[memory] = true;
+  }
 
   /// Whether an earlier access happens before one that is being made.
   bool precedes(Record earlier, Record now, Memory memory) const;
@@ -85,8 +87,8 @@ class Order {
   struct Team {
     ByMemory<uint64_t> barrier{};
     ByMemory<Facts> known;
- ByMemory<bool> has_records{};  ///< If not, there is nothing to be known of it.
- };
+    ByMemory<bool> has_records{};  ///< If not, there is nothing to be known of it.
+  };
 
   /// All that comes before some point in a work-item's life.
   struct Past {

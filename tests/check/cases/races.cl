@@ -166,6 +166,17 @@ CASE(same_then_different_twin) {
   if (LID == GROUP - 1) out[GROUP_ID] = 2;
 }
 
+CASE(read_without_writing_too) {
+  local int size;
+  if (LID != 5) size = in[GROUP_ID];
+  out[GID] = size;  // [race]
+}
+CASE(read_without_writing_too_twin) {
+  local int size;
+  size = in[GROUP_ID];
+  out[GID] = size;
+}
+
 CASE(plain_counter) {
   out[in[GID] % 16]++;  // [race]
 }
