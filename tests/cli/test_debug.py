@@ -1,4 +1,6 @@
+import array
 import os
+import random
 import re
 import select
 import shlex
@@ -266,6 +268,47 @@ def test_a_watchpoint_finds_the_work_item_that_writes_or_reads():
     assert "[work-item 6:" in said[3] and "Read watchpoint 2: tile[1]\nValue = 1\n" in said[3]
     assert "Read watchpoint 2 is deleted" in said[4] and "Old value = 0\nNew value = 12\n" in said[4]
     assert said[5] == "$1 = 13"
+
+
+def test_a_watchpoint_on_a_long_array_names_the_element():
+    source = "kernel void k(global int* out) {\n  if (get_global_id(0) == 1500) out[1234] = 9;\n}"
+    said = answers(kernel(source, 2000), "start", "watch *out@2000", "continue")
+    assert "[work-item 1500:" in said[2] and "Old value = [1234] 0\nNew value = [1234] 9\n" in said[2]
+
+
+def test_printf_and_a_full_backtrace():
+    said = answers(kernel(CALLS, 4), "break twice if v == 1", "run", "backtrace full",
+                   r'printf "%3d|%.1f|%x|%s 100%%\n", v, v / 4.0, -v, (int2)(v, 7)', 'printf "%d"')
+    assert said[2].endswith("kernel.cl:10\n        n = 1\n        i = 2\n        sum = 0")
+    assert said[3:] == ["  1|0.2|ffffffff|{1, 7} 100%", "The format does not fit the values."]
+
+
+def test_a_binary_built_without_variables_still_has_lines_and_names():
+    words = kernel(CALLS, 4)
+    lockstep("compile", words[0], "-o", "kernel.bin")
+    said = answers(["kernel.bin", *words[1:]], "break twice if v == 2", "run", "up", "print sum")
+    assert "twice (v=2) at kernel.cl:2" in said[1] and said[3] == "$1 = 2"
+
+
+def test_damaged_debug_information_never_crashes_the_debugger():
+    words = kernel("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" + TYPES, 1)
+    lockstep("compile", words[0], "--emit", "spirv", "--build-options=-g", "-o", "whole.spv")
+    whole = list(memoryview(Path("whole.spv").read_bytes()).cast("I"))
+    operands, start = [], 5
+    while start < len(whole):
+        if whole[start] & 0xFFFF == 12:  # OpExtInst
+            operands += range(start + 4, start + (whole[start] >> 16))
+        start += whole[start] >> 16
+    assert len(operands) > 300
+    generator = random.Random(1)
+    for _ in range(40):
+        damaged = array.array("I", whole)
+        for index in generator.sample(operands, 12):
+            damaged[index] = whole[generator.choice(operands)]
+        Path("damaged.spv").write_bytes(damaged)
+        text = lockstep("debug", "damaged.spv", *words[1:],
+                        input="start\nstep 12\nbt full\ninfo globals\nptype node\nc\n").stdout
+        assert "exited normally" in text
 
 
 def test_a_watchpoint_on_a_private_variable_follows_one_lane_until_its_frame_ends():

@@ -1,7 +1,11 @@
+#include <fmt/printf.h>
+
 #include <algorithm>
 
 #include "emulator/cli/debug/command.hpp"
 #include "emulator/cli/debug/presentation.hpp"
+#include "emulator/cli/text.hpp"
+#include "emulator/debug/expression/syntax.hpp"
 #include "emulator/debug/text.hpp"
 
 namespace lockstep::cli {
@@ -49,6 +53,55 @@ void undisplay(Console& console, std::string_view arguments) {
   }
 }
 
+/// What one conversion of C's printf makes of an expression's value.
+std::string convert(Inferior& kernel, std::string conversion, const std::string& expression) {
+  std::erase_if(conversion, [](char letter) { return letter == 'l' || letter == 'h' || letter == 'z'; });
+  const auto value_as = [&](const char* type, char format) {
+    return kernel.ask(debug::Evaluate{fmt::format("({})({})", type, expression), format}).value;
+  };
+  switch (conversion.back()) {
+    case 's': return fmt::sprintf(conversion, kernel.ask(debug::Evaluate{expression}).value);
+    case 'p': return value_as("ulong", 'x');
+    case 'c':
+    case 'd':
+    case 'i':
+      return fmt::sprintf(conversion.insert(conversion.size() - 1, "l"), std::stol(value_as("long", 0)));
+    case 'o':
+    case 'u':
+    case 'x':
+    case 'X': {
+      const std::string bits = kernel.ask(debug::Evaluate{fmt::format("+({})", expression), 'u'}).value;
+      if (const auto number = parse_whole<unsigned long>(bits))
+        return fmt::sprintf(conversion.insert(conversion.size() - 1, "l"), *number);
+      fail("{} is not a number. %s shows any value.", expression);
+    }
+    default: return fmt::sprintf(conversion, std::strtod(value_as("double", 0).c_str(), nullptr));
+  }
+}
+
+void print_formatted(Console& console, std::string_view arguments) {
+  const size_t end = arguments.rfind('"');
+  if (!arguments.starts_with('"') || end == 0) fail("The format must be in double quotes.");
+  const std::vector<std::string> values = debug::split_list(arguments.substr(end + 1));
+  std::string text;
+  size_t used = 1;  // What is before the first comma is no value.
+  for (std::string_view format = arguments.substr(1, end - 1); !format.empty();) {
+    size_t length = (format[0] == '\\' && format.size() > 1) || format.starts_with("%%") ? 2 : 1;
+    if (length == 2) {
+      text += format[1] == 'n' ? '\n' : format[1] == 't' ? '\t' : format[1];
+    } else if (format[0] != '%') {
+      text += format[0];
+    } else {
+      length = format.find_first_of("cdiouxXeEfgGaAps") + 1;
+      if (length == 0 || used == values.size()) fail("The format does not fit the values.");
+      text += convert(console.stopped_kernel(), std::string(format.substr(0, length)), values[used++]);
+    }
+    format.remove_prefix(length);
+  }
+  if (used != values.size()) fail("The format does not fit the values.");
+  fmt::print("{}", text);
+}
+
 void examine(Console& console, std::string_view arguments) {
   const std::string_view letters = arguments.starts_with('/') ? take_word(arguments).substr(1) : "";
   if (arguments.empty()) fail("Give the address to examine.");
@@ -92,7 +145,7 @@ void describe_type(Console& console, std::string_view arguments) {
 
 const DebugCommand kDataCommands[] = {
     {"print",
-     {"p", "inspect"},
+     {"p", "pr", "pri", "prin", "inspect"},
      "[/FORMAT] EXPRESSION",
      "Show a value in this lane, or with /l in every lane\n"
      "Expressions are C's, with swizzles, *p@N for N elements, get_global_id(0) and its like, $lane, "
@@ -101,6 +154,11 @@ const DebugCommand kDataCommands[] = {
      "as in gdb.\n"
      "Examples: print v.xy; print *out@8; print/l i, x, in[i]; print/lx mask",
      print},
+    {"printf",
+     {},
+     "\"FORMAT\", EXPRESSION...",
+     "Print as C does\n%s shows any value, such as a vector.",
+     print_formatted},
     {"display", {"disp"}, "[/FORMAT] [EXPRESSION]", "Print it at every stop", display},
     {"undisplay", {}, "[NUMBER...]", "Stop doing so", undisplay},
     {"set",

@@ -124,11 +124,20 @@ void move_frame(Console& console, std::string_view arguments) {
 }
 
 void backtrace(Console& console, std::string_view arguments) {
-  const std::vector<debug::Frame> frames = console.stopped_kernel().ask(debug::ListFrames{}).frames;
+  const bool is_full = arguments.starts_with("full") || arguments.starts_with("-full");
+  if (is_full) take_word(arguments);
+  Inferior& kernel = console.stopped_kernel();
+  const std::vector<debug::Frame> frames = kernel.ask(debug::ListFrames{}).frames;
   const size_t count = arguments.empty() ? frames.size() : parse_number(arguments, "a count of frames");
   if (frames.empty()) console.show_frame();
-  for (size_t level = 0; level < std::min(count, frames.size()); ++level)
+  for (uint32_t level = 0; level < std::min(count, frames.size()); ++level) {
     fmt::print("#{:<2} {}\n", level, format_frame(frames[level]));
+    if (!is_full) continue;
+    kernel.ask(debug::Select{.level = level});
+    const std::vector<debug::NamedValue> locals = kernel.ask(debug::ListVariables{}).locals;
+    for (const auto& [name, value] : locals) fmt::print("        {} = {}\n", name, value);
+  }
+  if (is_full) kernel.ask(debug::Select{.level = console.focus().level});
 }
 
 const DebugCommand kFocusCommands[] = {
@@ -154,7 +163,11 @@ const DebugCommand kFocusCommands[] = {
      "[X[,Y[,Z]]]",
      "Move to a work-item, by its global id",
      select_by_id<&debug::Select::item>},
-    {"backtrace", {"bt", "where"}, "[N]", "Show the lane's calls", backtrace},
+    {"backtrace",
+     {"bt", "where"},
+     "[full] [N]",
+     "Show the lane's calls\nWith full, their variables too.",
+     backtrace},
     {"frame",
      {"f"},
      "[N]",

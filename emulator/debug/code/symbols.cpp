@@ -29,6 +29,15 @@ bool is_name_of(std::string_view given, std::string_view name) {
   return false;
 }
 
+/// Template arguments can run to pages.
+std::string shortened(const std::string& name) {
+  constexpr size_t kLongest = 80;
+  const size_t arguments = name.find('<');
+  if (name.size() <= kLongest || arguments == std::string::npos) return name;
+  const size_t end = name.rfind('>');
+  return name.substr(0, arguments) + "<...>" + name.substr(end == std::string::npos ? name.size() : end + 1);
+}
+
 struct LineLocation {
   std::string file;
   uint32_t number = 0;
@@ -159,7 +168,7 @@ Symbols::Found Symbols::find_function(const std::string& name) const {
 
 Place Symbols::place(const SourcePosition* position) const {
   if (position == nullptr) return {};
-  return {frontend::brief_name(position->scope->function().name), *position->file, position->line,
+  return {shortened(frontend::brief_name(position->scope->function().name)), *position->file, position->line,
           sources_.line(*position->file, position->line)};
 }
 

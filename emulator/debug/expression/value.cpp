@@ -45,10 +45,17 @@ class Formatter {
     if (is_scalar(type.kind)) return scalar(value);
     if (type.kind == Opaque) return fmt::format("<{}>", type_name(*value.type));
     if (depth == kDeepest || written_ > kMostText) return "{...}";
-    if (type.kind == Reference) return text(follow_reference(value, memory_), depth + 1);
+    if (type.kind == Reference) {
+      const Value target = follow_reference(value, memory_);
+      return memory_.room(*target.address) != 0 ? text(target, depth + 1) : "<unbound reference>";
+    }
+    const std::vector<SourceType::Member> members = all_members(type);
+    // SYCL's ids, vectors and halves read better without the classes around their numbers.
+    if (members.size() == 1 && (type.name.starts_with("sycl::") || type.name.starts_with("std::array<")))
+      return text(member_of(value, members[0], memory_), depth + 1);
     std::vector<std::string> parts;
     if (is_sequence(type.kind)) parts = elements(value, depth + 1);
-    for (const SourceType::Member& member : all_members(type))
+    for (const SourceType::Member& member : members)
       parts.push_back(member.name + " = " + text(member_of(value, member, memory_), depth + 1));
     written_ += parts.size();
     return fmt::format("{{{}}}", fmt::join(parts, ", "));

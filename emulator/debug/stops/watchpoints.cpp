@@ -10,6 +10,24 @@ namespace {
 
 using Kind = Breakpoint::Kind;
 
+constexpr size_t kLargestCompared = 4096;
+constexpr uint64_t kLongestShown = 16;
+
+/// Of a long array, only the first element that has changed is shown, after its index.
+void describe_change(Value before, Value after, const Memory& memory, Stopped& event) {
+  std::string index;
+  while (after.kind() == TypeKind::Array && after.plain_type().count > kLongestShown) {
+    const auto offset = std::ranges::mismatch(before.bytes, after.bytes).in1 - before.bytes.begin();
+    const auto element = static_cast<int64_t>(offset / after.plain_type().stride);
+    index += fmt::format("[{}]", element);
+    before = element_of(before, element);
+    after = element_of(after, element);
+  }
+  const std::string start = index.empty() ? "" : index + " ";
+  event.old_value = start + format_value(before, memory, 0, Detail::Full);
+  event.new_value = start + format_value(after, memory, 0, Detail::Full);
+}
+
 /// The lanes whose access at this site overlaps an object.
 LaneMask lanes_touching(const Visit& visit, const Value& object) {
   LaneMask lanes = 0;
@@ -29,7 +47,9 @@ Watchpoints::Watch Watchpoints::create(const Breakpoint& breakpoint, const Symbo
                                        const Cursor& focus) {
   const Viewpoint viewpoint = focus.viewpoint(symbols);
   Expression expression = parse_at(symbols, breakpoint.target, focus.position());
-  const Value object = evaluate(expression, viewpoint, conveniences_);
+  Value object = evaluate(expression, viewpoint, conveniences_);
+  if (object.kind() == TypeKind::Array && object.plain_type().count == 0)
+    object.type = &array_of(*object.plain_type().element, length_of(object, viewpoint));
   bytes_of(object, viewpoint);  // It must be readable.
   if (!object.address && variables_in(expression).empty()) fail("That is a constant, which cannot change.");
   const isa::Space space =
@@ -41,7 +61,7 @@ Watchpoints::Watch Watchpoints::create(const Breakpoint& breakpoint, const Symbo
                   : space == isa::Space::Local ? Watch::Life::Group
                                                : Watch::Life::Allocation,
           .expression = std::move(expression),
-          .object = object,
+          .object = std::move(object),
           .owner = focus.subgroup_id(),
           .lane = focus.lane,
           .depth = focus.subgroup->depth(focus.lane) - focus.level,
@@ -114,10 +134,14 @@ std::optional<Stop> Watchpoints::check(const Visit& visit, Dispatch& dispatch) {
 }
 
 std::optional<Stop> Watchpoints::check(Watch& watch, const Visit& visit, Dispatch& dispatch) {
+  const LaneMask touching = lanes_touching(visit, watch.object);
+  // A small object is compared at every site, which also catches what libraries write through generic
+  // pointers.
+  if (touching == 0 && watch.life != Watch::Life::Frame && watch.last.bytes.size() > kLargestCompared)
+    return std::nullopt;
   const Cursor visitor{&visit.group, &visit.subgroup, engine::first_lane(visit.lanes)};
   const Value before = update(watch, dispatch, visitor);
   const bool has_changed = before.bytes != watch.last.bytes;
-  const LaneMask touching = lanes_touching(visit, watch.object);
   const bool is_read = touching != 0 && visit.site.kind == Site::Kind::Read;
   const bool is_hit =
       watch.kind == Kind::Read ? is_read : has_changed || (watch.kind == Kind::Access && touching != 0);
@@ -131,8 +155,11 @@ std::optional<Stop> Watchpoints::check(Watch& watch, const Visit& visit, Dispatc
   // Lanes write in rising order, so the value is the last one's.
   if (has_changed && touching != 0) stop.lanes = lane_bit(engine::last_lane(stop.lanes));
   const Viewpoint viewpoint = visitor.viewpoint(dispatch.symbols);
-  if (has_changed) stop.event.old_value = format_value(before, viewpoint, 0, Detail::Full);
-  stop.event.new_value = format_value(watch.last, viewpoint, 0, Detail::Full);
+  if (has_changed) {
+    describe_change(before, watch.last, viewpoint, stop.event);
+  } else {
+    stop.event.new_value = format_value(watch.last, viewpoint, 0, Detail::Full);
+  }
   return stop;
 }
 
