@@ -2,6 +2,8 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <memory>
 #include <string_view>
@@ -28,7 +30,8 @@ std::string without_brackets(std::string_view text, char open, char close) {
 
 /// A kernel on a rounded range is named by a template whose last argument is the kernel's own name.
 std::string unwrapped(const std::string& name) {
-  if (!name.starts_with("sycl::detail::RoundedRangeKernel") && !name.starts_with("sycl::detail::__pf_kernel_wrapper"))
+  if (!name.starts_with("sycl::detail::RoundedRangeKernel") &&
+      !name.starts_with("sycl::detail::__pf_kernel_wrapper"))
     return name;
   int depth = 0;
   for (size_t start = name.size() - 1; start-- > 0;) {
@@ -46,7 +49,8 @@ std::string demangle(const std::string& name) {
   constexpr std::string_view kTypeName = "_ZTS";
   if (!name.starts_with("_Z")) return name;
   const char* mangled = name.c_str() + (name.starts_with(kTypeName) ? kTypeName.size() : 0);
-  const std::unique_ptr<char, decltype(&std::free)> text(abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
+  const std::unique_ptr<char, decltype(&std::free)> text(
+      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
   return text ? text.get() : name;
 }
 
@@ -58,6 +62,13 @@ std::string brief_name(const std::string& name) {
   if (brief.size() > kLongestWithArguments) brief = without_brackets(brief, '<', '>');
   for (const char* noise : {"::operator const", "::operator"}) erase_all(brief, noise);
   return brief;
+}
+
+bool is_library_header(const std::string& file) {
+  constexpr std::array kFolders = {"/include/sycl/", "/include/CL/",  "/include/oneapi/", "/include/std/",
+                                   "/include/c++/",  "/usr/include/", "/lib/clang/"};
+  return std::ranges::any_of(kFolders,
+                             [&](const char* folder) { return file.find(folder) != std::string::npos; });
 }
 
 }  // namespace lockstep::frontend

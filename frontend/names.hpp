@@ -12,4 +12,7 @@ std::string demangle(const std::string& name);
 /// arguments that would make it long. Two kernels may have the same.
 std::string brief_name(const std::string& name);
 
+/// Whether a file belongs to SYCL or to the C++ library. These are compiled with the program, and have lines.
+bool is_library_header(const std::string& file);
+
 }  // namespace lockstep::frontend

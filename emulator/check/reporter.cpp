@@ -14,9 +14,6 @@ engine::Id3 split(uint64_t linear, const engine::Id3& size) {
   return {linear % size[0], linear / size[0] % size[1], linear / size[0] / size[1]};
 }
 
-/// SYCL's library is compiled with the program, and has lines of its own.
-bool is_library(const std::string& file) { return file.find("/include/sycl/") != std::string::npos; }
-
 }  // namespace
 
 void Findings::add(const FaultKey& key, Finding finding) {
@@ -55,7 +52,7 @@ std::vector<Diagnostic> Findings::take() {
 
 isa::Location Reporter::in_users_code(isa::Location location) const {
   for (isa::Location at = location; at.line != 0; at = module_.frames[at.frame - 1].call) {
-    if (!is_library(module_.files[at.file])) return at;
+    if (!frontend::is_library_header(module_.files[at.file])) return at;
     if (at.frame == 0) break;
   }
   return location;
@@ -71,7 +68,7 @@ void Reporter::add_calls(Finding& finding, isa::Location location) const {
   for (location = in_users_code(location); location.frame != 0;) {
     const isa::Frame& frame = module_.frames[location.frame - 1];
     location = in_users_code(frame.call);
-    if (location.line == 0 || is_library(module_.files[location.file])) return;
+    if (location.line == 0 || frontend::is_library_header(module_.files[location.file])) return;
     finding.diagnostic.notes.push_back(
         note_at(location, fmt::format("in '{}', called from here", frontend::brief_name(frame.function))));
   }
@@ -133,8 +130,15 @@ void Reporter::finish(const FaultKey& key, Finding finding) {
   if (last_ != findings_.end()) {
     diagnostic.count += last_->second.diagnostic.count;
   } else if (!setup_.is_suppressed(diagnostic)) {
-    worker_.announce(key.location, running.number % setup_.subgroup_size, diagnostic.kind,
-                     diagnostic.message);
+    // A race may be laid to its earlier access, which its work-item has long left behind.
+    const bool is_here = finding.item.group == running.group && diagnostic.kind != "race";
+    const unsigned number = (is_here ? finding.item : running).number;
+    std::string what = diagnostic.message;
+    for (const DiagnosticNote& note : diagnostic.notes)
+      what += note.line != 0 ? fmt::format("\n  {}:{}: {}", note.file, note.line, note.message)
+                             : "\n  " + note.message;
+    worker_.announce(key.location, number / setup_.subgroup_size, number % setup_.subgroup_size,
+                     diagnostic.kind, what);
   }
   last_ = findings_.insert_or_assign(key, std::move(finding)).first;
 }

@@ -39,8 +39,8 @@ class Worker {
   /// For a pointer that a lane of the running subgroup holds.
   virtual Place locate(unsigned lane, uint64_t base, uint64_t size, uint64_t offset) const = 0;
 
-  /// Tells the debugger, if there is one, of a fault that a lane of the running subgroup has just made.
-  virtual void announce(isa::Location location, unsigned lane, const std::string& kind,
+  /// Tells the debugger, if there is one, of a fault that has just been found in the running work-group.
+  virtual void announce(isa::Location location, unsigned subgroup, unsigned lane, const std::string& kind,
                         const std::string& what) const = 0;
 
  protected:
@@ -55,6 +55,7 @@ struct Fault {
   bool fails_launch;
   std::function<std::string()> describe;  ///< Names no work-item.
   std::function<Place()> locate;          ///< Empty unless it is an access.
+  std::optional<unsigned> subgroup;       ///< The lane's, if that need not be the running one.
 };
 
 /// Follows one worker, on that worker's thread. What it throws fails the launch.

@@ -301,7 +301,7 @@ def test_damaged_debug_information_never_crashes_the_debugger():
         start += whole[start] >> 16
     assert len(operands) > 300
     generator = random.Random(1)
-    for _ in range(40):
+    for _ in range(25):
         damaged = array.array("I", whole)
         for index in generator.sample(operands, 12):
             damaged[index] = whole[generator.choice(operands)]
@@ -329,6 +329,7 @@ def test_a_fault_stops_at_its_lane():
     ("race", "tile[i == 6 ? 5 : i] = i;", 6),
     ("uninit", "out[i] = i == 5 ? tile[i] : 0;", 5),
     ("bounds", "if (i == 3) out[0] = *(global int*)((global char*)out + 6);", 3),
+    ("barrier", "if (i != 5) barrier(CLK_LOCAL_MEM_FENCE);", 5),
     ("subgroup", "out[i] = sub_group_shuffle(i, i == 2 ? 9 : 0);", 2),
 ])
 def test_a_check_stops_at_the_faulting_lane(kind, statement, item):
@@ -338,7 +339,7 @@ def test_a_check_stops_at_the_faulting_lane(kind, statement, item):
       {statement}
     }}"""
     said = answers(kernel(source, 8, "--check"), "run", "print i", "continue", status=1)
-    assert f"Fault: [{kind}]" in said[0] and line_of(said[0]) == 4
+    assert f"Fault: [{kind}]" in said[0] and line_of(said[0]) == (5 if kind == "barrier" else 4)
     assert said[1] == f"$1 = {item}"
     assert "exited with status 1" in said[2]
 

@@ -1,17 +1,12 @@
 #include "emulator/debug/code/site.hpp"
 
-#include <algorithm>
+#include "frontend/names.hpp"
 
 namespace lockstep::debug {
 
 bool is_users(const SourceScope& scope) {
-  constexpr std::array kLibraryFolders = {"/include/sycl/", "/include/CL/",  "/include/oneapi/",
-                                          "/include/std/",  "/include/c++/", "/usr/include/",
-                                          "/lib/clang/"};
   const SourceScope& function = scope.function();
-  return !function.is_artificial && std::ranges::none_of(kLibraryFolders, [&](const char* folder) {
-    return function.file.find(folder) != std::string::npos;
-  });
+  return !function.is_artificial && !frontend::is_library_header(function.file);
 }
 
 std::vector<const SourcePosition*> users_frames(const SourcePosition* position) {

@@ -33,7 +33,8 @@ class Relay final : public engine::WorkerObserver {
 
   bool takes(const engine::Fault& fault) override {
     if (faults_.emplace(fault.site.location, fault.site.op).second)
-      listener_.fault(worker_.subgroup(), fault.lane, fmt::format("[{}] {}", fault.kind, fault.describe()));
+      listener_.fault(fault.subgroup.value_or(worker_.subgroup()), fault.lane,
+                      fmt::format("[{}] {}", fault.kind, fault.describe()));
     return false;
   }
 

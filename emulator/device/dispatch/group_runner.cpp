@@ -196,11 +196,16 @@ isa::Space GroupRunner::space_of(uint64_t base) const {
                                                                              : isa::Space::Global;
 }
 
-void GroupRunner::announce(isa::Location location, unsigned lane, const std::string& kind,
+void GroupRunner::announce(isa::Location location, unsigned subgroup, unsigned lane, const std::string& kind,
                            const std::string& what) const {
   if (const auto& debugger = observers_[isa::Probe::Debugger])
-    debugger->takes(
-        {{.op = isa::Op::Observe, .location = location}, lane, kind.c_str(), false, [&] { return what; }});
+    debugger->takes({{.op = isa::Op::Observe, .location = location},
+                     lane,
+                     kind.c_str(),
+                     false,
+                     [&] { return what; },
+                     {},
+                     subgroup});
 }
 
 engine::Place GroupRunner::locate(unsigned lane, uint64_t base, uint64_t size, uint64_t offset) const {

@@ -42,7 +42,7 @@ class GroupRunner final : engine::Runtime, engine::Worker {
   Size3 local_size() const override { return run_.grid.local; }
   unsigned subgroup() const override { return control(isa::control::Wave); }
   isa::Space space_of(uint64_t base) const override;
-  void announce(isa::Location location, unsigned lane, const std::string& kind,
+  void announce(isa::Location location, unsigned subgroup, unsigned lane, const std::string& kind,
                 const std::string& what) const override;
   engine::Place locate(unsigned lane, uint64_t base, uint64_t size, uint64_t offset) const override;
 

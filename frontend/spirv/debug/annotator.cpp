@@ -44,6 +44,13 @@ std::optional<unsigned> count_indirections(const DebugEntries& entries, const De
   return count;
 }
 
+/// Whether a value of this type is the first of so many pointers. No compiler asks for more than two.
+bool leads_through(const Type& type, unsigned pointers) {
+  if (pointers == 0) return true;
+  return type.kind == Type::Pointer &&
+         (pointers == 1 || (pointers == 2 && type.pointee().kind == Type::Pointer));
+}
+
 /// glslang puts lines of its own before the text.
 std::string without_preamble(const std::string& text) {
   constexpr std::string_view kFirstLine = "#line 1\n";
@@ -269,10 +276,9 @@ void Annotator::bind(Emitter& e, const Binding& binding) {
   const std::optional<unsigned> indirections = count_indirections(entries_, entries_[entry.id(2)]);
   // How many pointers lie between the operand and the variable. A declaration's operand is an address.
   const unsigned distance = indirections.value_or(0) + (entry.kind == OpenCLDebugInfo100DebugDeclare ? 1 : 0);
-  const bool is_known = indirections && distance <= 2 && entry.id(3) == 0 &&
-                        (e.is_defined(target) || unit_.is_constant(target)) &&
-                        module_.definition(target).op != OpUndef &&
-                        (distance == 0 || unit_.types.of_value(target).kind == Type::Pointer);
+  const bool is_known =
+      indirections && entry.id(3) == 0 && (e.is_defined(target) || unit_.is_constant(target)) &&
+      module_.definition(target).op != OpUndef && leads_through(unit_.types.of_value(target), distance);
 
   const auto [slot, is_new] = variables_.try_emplace({entry.id(0), binding.context.inlined_at});
   if (is_new) {
