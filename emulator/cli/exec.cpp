@@ -17,11 +17,16 @@ namespace {
 /// The command may be many processes, which all add to it.
 constexpr const char* kFaultsFile = "faults.jsonl";
 
+/// In a SYCL reduction, work-items step through the data by their group's size. A CPU wants short steps.
+constexpr uint64_t kReductionGroupSize = 32;
+
 }  // namespace
 
 Host::Host(const Config& config) {
   // A bad setting is refused here, not from inside the command.
-  for (unsigned index = 0; index < device::device_count(config); ++index) device::describe(config, index);
+  uint64_t reduction_group_size = kReductionGroupSize;
+  for (unsigned index = 0; index < device::device_count(config); ++index)
+    reduction_group_size = std::min(reduction_group_size, device::describe(config, index).max_group_size);
   write_vendor_file(folder());
   write_file(journal_file(), "");
 
@@ -33,10 +38,14 @@ Host::Host(const Config& config) {
       {"OCL_ICD_DEFAULT_PLATFORM", std::nullopt},
       {device::kJournalVariable, journal_file()},
   };
-  // DPC++ would prefer a device on one of its other back ends.
-  if (std::getenv("ONEAPI_DEVICE_SELECTOR") == nullptr) environment_["ONEAPI_DEVICE_SELECTOR"] = "opencl:*";
-  // Its default list allows only Intel's OpenCL devices.
-  if (std::getenv("SYCL_DEVICE_ALLOWLIST") == nullptr) environment_["SYCL_DEVICE_ALLOWLIST"] = "";
+  const auto set_default = [&](const char* name, const std::string& value) {
+    if (std::getenv(name) == nullptr) environment_[name] = value;
+  };
+  // DPC++ would prefer a device on one of its other back ends, and its own list allows only Intel's on
+  // OpenCL.
+  set_default("ONEAPI_DEVICE_SELECTOR", "opencl:*");
+  set_default("SYCL_DEVICE_ALLOWLIST", "");
+  set_default("SYCL_REDUCTION_PREFERRED_WORKGROUP_SIZE", fmt::format("*:{}", reduction_group_size));
   for (const device::Setting& setting : device::settings()) {
     const std::string value = setting.format(config);
     environment_[setting.variable] = value.empty() ? std::nullopt : std::optional(value);

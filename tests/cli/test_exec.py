@@ -114,7 +114,8 @@ assert not cl.get_supported_image_formats(context, cl.mem_flags.READ_ONLY, cl.me
 
 
 @pytest.mark.parametrize("name, default", [
-    ("ONEAPI_DEVICE_SELECTOR", "opencl:*"), ("SYCL_DEVICE_ALLOWLIST", "")])
+    ("ONEAPI_DEVICE_SELECTOR", "opencl:*"), ("SYCL_DEVICE_ALLOWLIST", ""),
+    ("SYCL_REDUCTION_PREFERRED_WORKGROUP_SIZE", "*:32")])
 def test_sycl_variables_are_set_unless_the_user_has(name, default, monkeypatch):
     monkeypatch.delenv(name, raising=False)
     assert lockstep("exec", "--", "printenv", name).stdout == default + "\n"
