@@ -1,0 +1,25 @@
+# A project of its own, for DPC++'s icpx. Each program is built optimised, and once more as for a debugger.
+cmake_minimum_required(VERSION 3.25)
+project(lockstep_sycl_programs CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH tools)
+set(CMAKE_BUILD_RPATH ${tools}/../lib)
+
+function(add_program name source)
+  add_executable(${name} ${source})
+  target_compile_options(${name} PRIVATE -fsycl -Wall -Wextra ${ARGN})
+  target_link_options(${name} PRIVATE -fsycl ${ARGN})
+endfunction()
+
+add_custom_target(timed)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+foreach(source IN LISTS sources)
+  cmake_path(GET source STEM name)
+  add_program(${name} ${source} -O2)
+  if(name MATCHES "^timed_")
+    add_dependencies(timed ${name})
+  else()
+    add_program(${name}_debug ${source} -g -O0)
+  endif()
+endforeach()
