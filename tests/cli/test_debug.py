@@ -399,6 +399,7 @@ def test_mistakes_get_advice_and_debugging_goes_on():
 
 def test_bad_input_is_refused_before_the_prompt():
     assert "does not compile" in refusal("debug", *launch("kernel void k( {", 1), stdin=subprocess.DEVNULL)
+    assert "cannot run './absent'" in refusal("debug", "--", "./absent", input="run\n")
     assert "either a kernel's file or -- COMMAND" in refusal("debug")
     assert "missing" in refusal("debug", "--commands", "missing", *kernel(CALLS, 4))
 

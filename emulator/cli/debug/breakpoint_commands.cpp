@@ -84,7 +84,7 @@ uint32_t take_id(std::string_view& arguments) {
 /// Numbers and ranges such as 2-4; all, if there are none.
 std::vector<uint32_t> parse_ids(Console& console, std::string_view arguments) {
   if (arguments.starts_with("break")) take_word(arguments);
-  const std::vector<uint32_t> all = console.breakpoints.ids();
+  std::vector<uint32_t> all = console.breakpoints.ids();
   if (arguments.empty()) return all;
   std::vector<uint32_t> ids;
   while (!arguments.empty()) {

@@ -38,8 +38,10 @@ Inferior& Console::stopped_kernel() {
 }
 
 void Console::run(How how) {
-  if (!is_held_) {
+  // Someone at a terminal may have edited the kernel since it was built.
+  if (!is_held_ || input.is_terminal()) {
     kill();
+    exit_status_ = static_cast<int>(ExitStatus::BadInput);  // If it cannot be started.
     start_process();
   }
   exit_status_ = 0;

@@ -112,7 +112,9 @@ void examine(Console& console, std::string_view arguments) {
   for (const char letter : letters.substr(digits.size())) {
     if (kSizes.find(letter) != std::string_view::npos) {
       size = kSizes.find(letter);
-    } else if (kFormats.find(format = letter) == std::string_view::npos) {
+    } else if (kFormats.find(letter) != std::string_view::npos) {
+      format = letter;
+    } else {
       fail("There is no format or size /{}. See \"help x\".", letter);
     }
   }
