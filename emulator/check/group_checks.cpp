@@ -133,10 +133,25 @@ void GroupChecks::check_agreement_at_barrier(const char* kind, const char* what,
   check_agreement(kind, what, event, event.lanes, calls_.at(event.number));
 }
 
+void GroupChecks::check_in_group(const Event& event) {
+  const unsigned lane = engine::first_lane(event.lanes);
+  for (size_t axis = 0; axis < std::min<size_t>(event.operands.size(), 3); ++axis) {
+    const uint64_t id = event.operands[axis][lane];
+    const uint64_t size = event.operands.size() == 1 ? context_.items : context_.worker.local_size()[axis];
+    if (id < size) continue;
+    context_.report("subgroup", {event.site.location, FaultKey::MissingItem}, lane, [&](Finding& finding) {
+      finding.accesses = {event.site.location};
+      return fmt::format("a value is taken from local id {}, where the work-group's size is {}", id, size);
+    });
+  }
+}
+
 void GroupChecks::check_broadcast_id(const Event& event) {
   constexpr const char* kWhat = "the id to take a value from";
-  if (event.site.note.scope == isa::Scope::WorkGroup)
+  if (event.site.note.scope == isa::Scope::WorkGroup) {
+    check_in_group(event);
     return check_agreement_at_barrier("subgroup", kWhat, event);
+  }
   const engine::LaneValues& id = event.operands[0];
   if (id.is_uniform) return;
   const unsigned first = engine::first_lane(event.lanes);

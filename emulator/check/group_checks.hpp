@@ -51,6 +51,7 @@ class GroupChecks {
   void check_agreement(const char* kind, const char* what, const Event& event, engine::LaneMask lanes,
                        const Call& first);
   void check_agreement_at_barrier(const char* kind, const char* what, const Event& event);
+  void check_in_group(const Event& event);
   void check_all_started(const Copy& copy, uint64_t number);
   bool wants_barriers() const { return context_.wants(Check::Barrier) && !context_.launch.is_deadlocked; }
 

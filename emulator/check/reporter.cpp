@@ -26,15 +26,16 @@ void Findings::add(const FaultKey& key, Finding finding) {
 }
 
 std::vector<Diagnostic> Findings::take() {
-  std::set<isa::Location> racing;
-  std::set<isa::Location> astray;
+  std::set<isa::Location> unprovided;  // Accesses that come before, or without, the write that was meant.
+  std::set<isa::Location> astray;      // Those whose address is undefined.
   for (const auto& [key, finding] : findings_)
-    (key.sort == FaultKey::Race ? racing : astray).insert(finding.accesses.begin(), finding.accesses.end());
+    (key.sort == FaultKey::Race || key.sort == FaultKey::MissingItem ? unprovided : astray)
+        .insert(finding.accesses.begin(), finding.accesses.end());
 
   std::map<std::tuple<std::string, uint32_t, uint32_t, FaultKey::Sort, uint32_t>, Diagnostic> by_place;
   for (auto& [key, finding] : findings_) {
     const bool is_race = key.sort == FaultKey::Race;
-    if (finding.symptom_of && racing.contains(*finding.symptom_of)) continue;
+    if (finding.symptom_of && unprovided.contains(*finding.symptom_of)) continue;
     if (is_race &&
         std::ranges::any_of(finding.accesses, [&](isa::Location at) { return astray.contains(at); }))
       continue;

@@ -26,6 +26,7 @@ struct FaultKey {
     Race,
     UndefinedUse,
     MissingLane,
+    MissingItem,
     Divergence,
     Disagreement,
     BadCluster,
@@ -40,9 +41,9 @@ struct FaultKey {
 struct Finding {
   Diagnostic diagnostic;
   WorkItem item{};
-  /// The read that gave an undefined value. If that read races, this is only a symptom.
+  /// The read that gave an undefined value. If that read is at fault itself, this is only a symptom.
   std::optional<isa::Location> symptom_of;
-  /// Accesses whose races would be no more than symptoms of this, or of which this is the race.
+  /// The accesses that are at fault. For an undefined address, their races are only symptoms.
   std::vector<isa::Location> accesses;
 };
 

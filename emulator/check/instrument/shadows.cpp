@@ -127,8 +127,8 @@ Shadow Shadows::compute(const Instruction& instruction) {
     case Op::ZExt:
     case Op::SExt: return {b_.emit(instruction.op, instruction.type, {first_bits()}), first.origin};
     case Op::And:
-    case Op::Or:
-    case Op::Xor: return logical(instruction);
+    case Op::Or: return logical(instruction);
+    case Op::Xor: return exclusive(instruction);
     case Op::Add:
     case Op::Sub:
     case Op::Mul: return carried(instruction);
@@ -169,6 +169,29 @@ Shadow Shadows::logical(const Instruction& instruction) {
     return b_.binary(Op::And, mask, b_.binary(Op::Or, lets_through, other_mask));
   };
   return {b_.binary(Op::Or, showing(x_mask, y, y_mask), showing(y_mask, x, x_mask)), origin_of(of(x), of(y))};
+}
+
+/// `x ^ ((x ^ y) & choice)` takes each bit from one or the other, and so does its mask.
+Shadow Shadows::exclusive(const Instruction& instruction) {
+  const isa::Function& function = b_.function;
+  const auto each_way = [&](const Instruction& made, Op op) {
+    using Pairs = std::vector<std::pair<Value, Value>>;
+    return made.op != op ? Pairs{}
+                         : Pairs{{made.operands[0], made.operands[1]}, {made.operands[1], made.operands[0]}};
+  };
+  for (const auto& [x, changes] : each_way(instruction, Op::Xor)) {
+    for (const auto& [differences, choice] : each_way(function[changes], Op::And)) {
+      for (const auto& [again, y] : each_way(function[differences], Op::Xor)) {
+        if (again != x) continue;
+        const Value x_mask = bits(of(x), instruction.type);
+        const Value changed =
+            b_.binary(Op::And, b_.binary(Op::Xor, x_mask, bits(of(y), instruction.type)), choice);
+        return {b_.binary(Op::Or, b_.binary(Op::Xor, x_mask, changed), bits(of(choice), instruction.type)),
+                origin_of(of(x), of(changes))};
+      }
+    }
+  }
+  return logical(instruction);
 }
 
 /// An undefined bit spoils those above it. A product with a defined zero is defined.

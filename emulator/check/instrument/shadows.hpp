@@ -43,6 +43,7 @@ class Shadows {
   isa::Value origin_of(Shadow a, Shadow b);
   Shadow compute(const isa::Instruction& instruction);
   Shadow logical(const isa::Instruction& instruction);
+  Shadow exclusive(const isa::Instruction& instruction);
   Shadow carried(const isa::Instruction& instruction);
   Shadow equality(const isa::Instruction& instruction);
   Shadow selection(const isa::Instruction& instruction);

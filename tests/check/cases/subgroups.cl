@@ -73,6 +73,11 @@ CASE(group_broadcast_ids_differ_twin) {
   for (int i = 0; i < 3; i++) out[GID] += work_group_broadcast(GID, GROUP_ID + i);
 }
 
+CASE(group_broadcast_from_missing_item) {
+  out[GID] = work_group_broadcast(GID, GROUP);  // [subgroup]
+}
+CASE(group_broadcast_from_missing_item_twin) { out[GID] = work_group_broadcast(GID, GROUP - 1, 0); }
+
 CASE(divergent_reduction) {
   if (LANE < 4) out[GID] = sub_group_reduce_add(GID);  // [subgroup]
 }

@@ -147,6 +147,15 @@ CASE(some_bits_twin) {
   out[GID] = bits;
 }
 
+CASE(chosen_bits) {
+  int unset;
+  out[GID] = bitselect(unset, GID, ~in[1]);  // [uninit]
+}
+CASE(chosen_bits_twin) {
+  int unset;
+  out[GID] = bitselect(unset, GID, ~in[0]) + bitselect(GID, unset, in[0]);
+}
+
 CASE(local_memory) {
   if (LID < GROUP - 1) shared[LID] = GID;
   barrier(LOCAL);
