@@ -14,10 +14,11 @@ struct Registry {
   std::vector<Mapping> mappings;
 
   /// The entry of the block that holds an address, or null.
-  auto* find(uint64_t address) {
-    auto next = blocks.upper_bound(address);
-    const bool is_inside = next != blocks.begin() && address - (--next)->first < next->second->size();
-    return is_inside ? &*next : nullptr;
+  decltype(blocks)::value_type* find(uint64_t address) {
+    const auto above = blocks.upper_bound(address);
+    if (above == blocks.begin()) return nullptr;
+    auto& entry = *std::prev(above);
+    return address - entry.first < entry.second->size() ? &entry : nullptr;
   }
 };
 

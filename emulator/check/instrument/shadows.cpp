@@ -7,7 +7,7 @@ namespace {
 
 using isa::Collective;
 using isa::Instruction;
-using isa::kNone;
+
 using isa::Op;
 using isa::Type;
 using isa::Value;
