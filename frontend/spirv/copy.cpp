@@ -141,8 +141,7 @@ void store_value(Emitter& e, const Pointer& to, Id value) {
   const Type& type = e.type_of_id(value);
   // Elsewhere the gaps between its scalars may belong to something else.
   const bool is_own = to.access.space == Space::Private || to.access.space == Space::Local;
-  if (!is_own || !e.unit.is_constant(value) || type.scalar_count <= kMaxPieces ||
-      &to.layout_of(type) != &type)
+  if (!is_own || !e.unit.is_constant(value) || type.scalar_count <= kMaxPieces || to.layout_of(type) != &type)
     return e.write(to, type, e.values(value));
   copy_memory(e, to, e.table(value), e.i64(type.size), type.alignment);
 }

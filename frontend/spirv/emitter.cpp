@@ -152,7 +152,7 @@ void Emitter::write(const Pointer& to, Value value) {
 Values Emitter::read(const Type& type, const Pointer& from) {
   kValueSize.check(type.scalar_count);
   Values scalars;
-  from.layout_of(type).for_each_scalar(
+  from.layout_of(type)->for_each_scalar(
       [&](const Type& leaf, uint64_t at) { scalars.push_back(read(leaf.scalar, offset(from, at))); });
   return scalars;
 }
@@ -160,7 +160,7 @@ Values Emitter::read(const Type& type, const Pointer& from) {
 void Emitter::write(const Pointer& to, const Type& type, const Values& scalars) {
   if (scalars.size() != type.scalar_count) invalid("a stored value does not fit its pointer");
   auto next = scalars.begin();
-  to.layout_of(type).for_each_scalar([&](const Type&, uint64_t at) { write(offset(to, at), *next++); });
+  to.layout_of(type)->for_each_scalar([&](const Type&, uint64_t at) { write(offset(to, at), *next++); });
 }
 
 void Emitter::note_alignment(const Pointer& pointer, uint64_t alignment) {

@@ -18,8 +18,8 @@ using Values = std::vector<Value>;
 /// An address, with what is known about the memory there.
 struct Pointer {
   /// The form of `type` that lies there, which may have a layout of its own.
-  const Type& layout_of(const Type& type) const {
-    return origin != nullptr && origin->id == type.id ? *origin : type;
+  const Type* layout_of(const Type& type) const {
+    return origin != nullptr && origin->id == type.id ? origin : &type;
   }
 
   Value address;

@@ -80,7 +80,7 @@ uint64_t step_of(const Type& pointer) {
 void translate_access_chain(Emitter& e, const Instruction& instruction) {
   Pointer pointer = e.pointer(instruction[0]);
   const Type& base = e.type_of_id(instruction[0]);
-  const Type* type = &pointer.layout_of(base.pointee());
+  const Type* type = pointer.layout_of(base.pointee());
   Value offset = e.i64(0);
   const auto advance = [&](Id index, uint64_t stride) {
     offset = e.binary(Op::Add, offset, e.with_constant(Op::Mul, e.integer(index, I64, true), stride));

@@ -34,15 +34,6 @@ constexpr std::array kCapabilities = {
     GenericPointer,
     SubgroupDispatch,
     UniformDecoration,
-    GroupNonUniform,
-    GroupNonUniformVote,
-    GroupNonUniformArithmetic,
-    GroupNonUniformBallot,
-    GroupNonUniformShuffle,
-    GroupNonUniformShuffleRelative,
-    GroupNonUniformClustered,
-    GroupNonUniformQuad,
-    GroupNonUniformRotateKHR,
     GroupUniformArithmeticKHR,
     SubgroupShuffleINTEL,
     SubgroupBufferBlockIOINTEL,
@@ -167,6 +158,13 @@ void check_memory_model(const Instruction& instruction) {
 
 }  // namespace
 
+bool is_for_subgroups(const Instruction& capability) {
+  return declares(capability,
+                  std::array{GroupNonUniform, GroupNonUniformVote, GroupNonUniformArithmetic,
+                             GroupNonUniformBallot, GroupNonUniformShuffle, GroupNonUniformShuffleRelative,
+                             GroupNonUniformClustered, GroupNonUniformQuad, GroupNonUniformRotateKHR});
+}
+
 bool is_hint(const Instruction& capability) { return declares(capability, kHints); }
 
 bool is_beyond_the_validator(const Module& module) {
@@ -178,8 +176,8 @@ void check_support(const Module& module) {
   for (const Instruction& instruction : module.declarations) {
     switch (instruction.op) {
       case OpCapability:
-        if (!declares(instruction, kCapabilities) && !is_hint(instruction) &&
-            !declares(instruction, kBeyondTheValidator)) {
+        if (!declares(instruction, kCapabilities) && !is_for_subgroups(instruction) &&
+            !is_hint(instruction) && !declares(instruction, kBeyondTheValidator)) {
           unsupported("SPIR-V capability {}", enumerant(instruction, 0));
         }
         break;

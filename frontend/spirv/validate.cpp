@@ -72,15 +72,8 @@ class Copy {
   }
 
   void add_declaration(const Instruction& instruction) {
+    if (is_left_to_the_loader(instruction.op)) return;
     switch (instruction.op) {
-      case OpEntryPoint:
-      case OpExecutionMode:
-      case OpExecutionModeId:
-      case OpDecorateId:
-      case OpDecorateString:
-      case OpMemberDecorate:
-      case OpMemberDecorateString:
-      case OpGroupMemberDecorate:
       case OpAliasDomainDeclINTEL:
       case OpAliasScopeDeclINTEL:
       case OpAliasScopeListDeclINTEL:
@@ -210,6 +203,12 @@ class Copy {
 };
 
 }  // namespace
+
+bool is_left_to_the_loader(spv::Op op) {
+  return op == OpEntryPoint || op == OpExecutionMode || op == OpExecutionModeId || op == OpDecorateId ||
+         op == OpDecorateString || op == OpMemberDecorate || op == OpMemberDecorateString ||
+         op == OpGroupMemberDecorate;
+}
 
 void validate(const Module& module) {
   if (!is_beyond_the_validator(module)) run_validator(Copy(module).words());

@@ -7,6 +7,12 @@ namespace lockstep::frontend::spirv {
 /// Throws an InputError that names the first capability, extension or model that we lack.
 void check_support(const Module& module);
 
+/// Whether an OpCapability is one of those for subgroups that kernels and shaders share.
+bool is_for_subgroups(const Instruction& capability);
+
+/// Entry points, their modes and all decorations but OpDecorate, none of which the validator is shown.
+bool is_left_to_the_loader(spv::Op op);
+
 /// Whether an OpCapability allows only hints.
 bool is_hint(const Instruction& capability);
 

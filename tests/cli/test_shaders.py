@@ -266,6 +266,12 @@ def test_what_compile_writes_runs_again(form, file):
     lockstep("run", file, *words[1:], "--arg", "BIAS=1", "--expect", "y=11,13,15,0")
 
 
+@pytest.mark.parametrize("name", ["subgroup_types", "wide_atomics", "device_addresses"])
+def test_decompiled_glsl_names_its_extensions(name):
+    lockstep("compile", CASES / f"{name}.comp", "--emit", "glsl", "-o", "again.comp")
+    assert "Compute shader main" in lockstep("info", "again.comp").stdout
+
+
 def test_a_kernel_cannot_be_decompiled():
     assert "only a shader" in refusal("compile", EXAMPLES / "vector_add.cl", "--emit", "glsl")
 

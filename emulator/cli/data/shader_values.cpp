@@ -1,6 +1,6 @@
 #include "emulator/cli/data/shader_values.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
 #include "emulator/cli/data/values.hpp"
 #include "emulator/cli/error.hpp"
@@ -66,10 +66,8 @@ std::optional<Array> parse_member_list(std::string_view text, const Block& block
   Array array{type, {block.size / type.size}, std::string(block.size, '\0')};
   auto next = words.begin();
   for (const Field& field : block.fields) {
-    const std::string_view last = next[count_of(field) - 1];
-    const Array numbers = concerning(field.name, [&] {
-      return parse_items({next->data(), last.data() + last.size()}, field, false, context);
-    });
+    const std::string list = fmt::to_string(fmt::join(next, next + count_of(field), ","));
+    const Array numbers = concerning(field.name, [&] { return parse_items(list, field, false, context); });
     device::scatter(field, std::as_bytes(std::span(numbers.bytes)),
                     std::as_writable_bytes(std::span(array.bytes)));
     next += count_of(field);

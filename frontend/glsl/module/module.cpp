@@ -1,5 +1,6 @@
 #include "frontend/glsl/module/module.hpp"
 
+#include <algorithm>
 #include <set>
 #include <spirv_cross/spirv_glsl.hpp>
 
@@ -26,6 +27,20 @@ std::vector<uint32_t> without_non_semantic(std::span<const uint32_t> module) {
   return kept;
 }
 
+/// Those that SPIRV-Cross uses without saying so.
+void require_extensions(spirv_cross::CompilerGLSL& compiler) {
+  const auto has = [&](spv::Capability capability) {
+    return std::ranges::count(compiler.get_declared_capabilities(), capability) != 0;
+  };
+  if (has(spv::CapabilityInt64Atomics)) compiler.require_extension("GL_EXT_shader_atomic_int64");
+  for (const auto& [capability, type] :
+       {std::pair(spv::CapabilityInt8, "int8"), std::pair(spv::CapabilityInt16, "int16"),
+        std::pair(spv::CapabilityInt64, "int64"), std::pair(spv::CapabilityFloat16, "float16")}) {
+    if (has(spv::CapabilityGroupNonUniform) && has(capability))
+      compiler.require_extension(std::string("GL_EXT_shader_subgroup_extended_types_") + type);
+  }
+}
+
 auto using_spirv_cross(const auto& work) {
   try {
     return work();
@@ -47,6 +62,7 @@ class Module final : public Tools {
       spirv_cross::CompilerGLSL compiler(without_non_semantic(module));
       compiler.set_entry_point(entry_point, spv::ExecutionModelGLCompute);
       compiler.set_common_options({.version = 460, .vulkan_semantics = true});
+      require_extensions(compiler);
       return compiler.compile();
     });
   }

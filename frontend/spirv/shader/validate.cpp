@@ -40,16 +40,7 @@ constexpr std::array kCapabilities = {
     AtomicFloat64AddEXT,
     AtomicFloat32MinMaxEXT,
     AtomicFloat64MinMaxEXT,
-    // Subgroups.
-    GroupNonUniform,
-    GroupNonUniformVote,
-    GroupNonUniformArithmetic,
-    GroupNonUniformBallot,
-    GroupNonUniformShuffle,
-    GroupNonUniformShuffleRelative,
-    GroupNonUniformClustered,
-    GroupNonUniformQuad,
-    GroupNonUniformRotateKHR,
+    // The subgroups of older GLSL.
     SubgroupBallotKHR,
     SubgroupVoteKHR,
     // Images.
@@ -160,7 +151,8 @@ std::vector<Id> find_compute_shaders(const Module& module) {
 void check_features(const Module& module) {
   std::vector<std::string> missing;
   for (const Instruction& instruction : module.declarations) {
-    if (instruction.op == OpCapability && !is_among(kCapabilities, instruction[0]))
+    if (instruction.op == OpCapability && !is_among(kCapabilities, instruction[0]) &&
+        !is_for_subgroups(instruction))
       missing.push_back("capability " + enumerant(instruction, 0));
     if (instruction.op == OpExtension && std::ranges::count(kExtensions, instruction.string(0)) == 0)
       missing.push_back("extension " + instruction.string(0));
@@ -216,17 +208,9 @@ bool is_checked_decoration(const Instruction& decoration) {
 /// on features of the host's choosing.
 bool is_validated(const Instruction& instruction) {
   switch (instruction.op) {
-    case OpEntryPoint:
-    case OpExecutionMode:
-    case OpExecutionModeId:
-    case OpDecorateId:
-    case OpDecorateString:
-    case OpMemberDecorate:
-    case OpMemberDecorateString:
-    case OpGroupMemberDecorate: return false;
     case OpDecorate: return is_checked_decoration(instruction);
     case OpExtension: return instruction.string(0) != kReconvergenceExtension;
-    default: return true;
+    default: return !is_left_to_the_loader(instruction.op);
   }
 }
 

@@ -37,7 +37,7 @@ struct Device {
     for (VkPhysicalDevice each : all) {
       VkPhysicalDeviceVulkan11Properties subgroups{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_PROPERTIES};
       VkPhysicalDeviceVulkan12Properties driver{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_PROPERTIES,
-                                                &subgroups};
+                                                &subgroups, VK_DRIVER_ID_MAX_ENUM};
       VkPhysicalDeviceProperties2 properties{VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &driver};
       vkGetPhysicalDeviceProperties2(each, &properties);
       subgroup_size = subgroups.subgroupSize;
@@ -281,6 +281,7 @@ class Job::State {
   std::vector<VkDescriptorSet> make_sets(const std::vector<VkDescriptorSetLayout>& layouts) {
     const auto count = static_cast<uint32_t>(layouts.size());
     std::vector<VkDescriptorPoolSize> sizes;
+    sizes.reserve(resources_.size());
     for (const Resource& resource : resources_) sizes.push_back({type_of(resource.descriptor), 1});
     VkDescriptorPool pool =
         create(vkCreateDescriptorPool, vkDestroyDescriptorPool,
