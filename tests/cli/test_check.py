@@ -19,7 +19,9 @@ kernel void reverse(global int* out) {
 """
 
 RUN = "program.k(queue, (64,), None, {})"
-INCREMENT = "kernel void k(global int* out, global int* in) { out[get_global_id(0)] = in[get_global_id(0)] + 1; }"
+INCREMENT = """kernel void k(global int* out, global int* in) {
+  out[get_global_id(0)] = in[get_global_id(0)] + 1;
+}"""
 
 
 def reverse(*options, **how):
@@ -33,8 +35,8 @@ def errors(result):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_report_shows_both_accesses_and_the_calls(engine):
     assert reverse("--check", "--engine", engine, status=1).stderr == """\
-kernel.cl:2:10: error: [race] read at byte 252 of local variable 'tile' races with a write by another subgroup, \
-in work-item (0) (work-group (0), subgroup 0, lane 0) of kernel 'reverse' (64 times)
+kernel.cl:2:10: error: [race] read at byte 252 of local variable 'tile' races with a write \
+by another subgroup, in work-item (0) (work-group (0), subgroup 0, lane 0) of kernel 'reverse' (64 times)
     2 |   return tile[63 - get_local_id(0)];
       |          ^
 kernel.cl:7:27: note: in 'mirror', called from here
@@ -64,7 +66,8 @@ def test_writes_of_one_value_are_reported_on_request():
 def test_an_uninitialised_value_is_traced_to_its_variable():
     source = "\ufeffkernel void k(global int* out) {\r\n\tint /* é */ x;\r\n\t*out = x;\r\n}"
     report = lockstep("run", *launch(source, 1, "zeros:1"), "--check", status=1).stderr
-    assert report.endswith("note: the value comes from variable 'x'\n    2 | \tint /* é */ x;\n      | \t            ^\n")
+    assert report.endswith(
+        "note: the value comes from variable 'x'\n    2 | \tint /* é */ x;\n      | \t            ^\n")
     words = launch(INCREMENT, 4, "zeros:4", "undefined:4")
     assert "from byte 0 of argument 'in'" in lockstep("run", *words, "--check", status=1).stderr
 
@@ -109,7 +112,8 @@ def test_exec_and_sweep_gather_one_report():
     assert [fault["count"] for fault in json.loads(Path("r.json").read_text())["faults"]] == [3 * 64]
 
     words = launch(REVERSE, 64, "zeros:64")
-    assert "[race]" in lockstep("sweep", *words, "--sizes=8,64", "--check", "--report=r.json", status=1).stdout
+    result = lockstep("sweep", *words, "--sizes=8,64", "--check", "--report=r.json", status=1)
+    assert "[race]" in result.stdout
     assert {fault["kind"] for fault in json.loads(Path("r.json").read_text())["faults"]} == {"race"}
 
 
@@ -119,7 +123,8 @@ def test_suppressions_of_version_1_still_work():
 
 
 @pytest.mark.parametrize("rule, status", [
-    ('kind = "race"\nline = 2', 0), ('kind = "race"\nline = 6\nfile = "kernel.cl"', 0), ('kernel = "rev*"', 0),
+    ('kind = "race"\nline = 2', 0), ('kind = "race"\nline = 6\nfile = "kernel.cl"', 0),
+    ('kernel = "rev*"', 0),
     ('kind = "uninit"', 1), ('kind = "race"\nline = 3', 1), ('kernel = "other"', 1), ('file = "el.cl"', 1)])
 def test_a_suppression_must_match_in_every_part(rule, status):
     Path("s.toml").write_text(f"\ufeffversion = 1\n[[suppress]]\n{rule}\n", newline="\r\n")
@@ -148,7 +153,8 @@ def test_bad_suppressions_are_refused(text, complaint):
     ("cl.enqueue_map_buffer(queue, fresh, cl.map_flags.WRITE, 0, 64, np.int32)[0].base.release(queue)", True),
     (RUN.format("fresh, out"), True)])
 def test_what_the_host_has_written_is_followed(preparation, is_defined):
-    command = host(INCREMENT, f"fresh = cl.Buffer(context, 0, 256)\n{preparation}\n" + RUN.format("out, fresh"))
+    statements = ["fresh = cl.Buffer(context, 0, 256)", preparation, RUN.format("out, fresh")]
+    command = host(INCREMENT, "\n".join(statements))
     result = lockstep("exec", "--check", *command, status=0 if is_defined else 1)
     assert all("[uninit]" in line for line in errors(result))
 
@@ -163,7 +169,8 @@ try:
     cl.Buffer(context, 0, 0)
 except cl.Error:
     pass"""), status=1)
-    assert sorted(re.sub(r".*error: |, in work-item.*|: a buffer.*", "", line) for line in errors(result)) == [
+    gists = [re.sub(r".*error: |, in work-item.*|: a buffer.*", "", line) for line in errors(result)]
+    assert sorted(gists) == [
         "[api] clCreateBuffer",
         "[api] read at byte 128 of argument 'in', which is mapped for writing",
         "[bounds] write at byte 0 of argument 'out', which is read-only"]
@@ -178,11 +185,12 @@ kernel.set_args(out, memory)
 memory.release()
 cl.enqueue_nd_range_kernel(queue, kernel, (64,), None)"""), status=1)
     [error] = errors(result)
-    assert re.match(r"program\.cl:1:\d+: error: \[bounds\] .* argument 'in', whose memory has been released", error)
+    assert re.match(r"program\.cl:2:\d+: error: \[bounds\] .* 'in', whose memory has been released", error)
 
 
 def test_a_bad_cluster_size_is_refused_unless_it_is_checked():
-    words = launch("kernel void k(global int* out) { out[0] = sub_group_clustered_reduce_max(1, 3); }", 8, "zeros:1")
+    source = "kernel void k(global int* out) { out[0] = sub_group_clustered_reduce_max(1, 3); }"
+    words = launch(source, 8, "zeros:1")
     assert "a cluster size of 3 is not a power of two" in refusal("run", *words)
     assert "[subgroup] the cluster size 3" in lockstep("run", *words, "--check", status=1).stderr
 
