@@ -1,13 +1,13 @@
 # Not find_package: its targets would clash with those of the compiler helper's LLVM.
 find_program(LOCKSTEP_JIT_LLVM_CONFIG NAMES llvm-config-22 REQUIRED DOC "llvm-config of the JIT's LLVM")
-function(ask_llvm variable)
+function(lockstep_ask_llvm variable)
   execute_process(COMMAND ${LOCKSTEP_JIT_LLVM_CONFIG} --link-static ${ARGN} OUTPUT_VARIABLE answer
                   OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
   separate_arguments(answer UNIX_COMMAND "${answer}")
   set(${variable} ${answer} PARENT_SCOPE)
 endfunction()
-ask_llvm(llvm_includes --includedir)
-ask_llvm(llvm_libraries --libfiles jitlink perfjitevents nativecodegen instcombine scalaropts)
+lockstep_ask_llvm(llvm_includes --includedir)
+lockstep_ask_llvm(llvm_libraries --libfiles jitlink perfjitevents nativecodegen instcombine scalaropts)
 
 set(loader_sources machine_code.cpp runtime_calls.cpp)
 add_library(lockstep_jit_loader STATIC ${loader_sources})
