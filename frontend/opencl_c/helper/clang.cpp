@@ -41,11 +41,18 @@ class FunctionEditor : public clang::ASTConsumer {
   }
 
  private:
+  /// Clang would take time and memory for each element that it zeroes.
+  bool is_huge(clang::QualType type) const {
+    constexpr int64_t kMostBytes = 1 << 20;
+    const auto size = context_.getTypeSizeInCharsIfKnown(type);
+    return size && size->getQuantity() > kMostBytes;
+  }
+
   /// See mark_declarations().
-  void spare_initialised(clang::DeclStmt& statement) {
+  void spare_from_zeroing(clang::DeclStmt& statement) {
     for (clang::Decl* declaration : statement.decls()) {
       auto* variable = llvm::dyn_cast<clang::VarDecl>(declaration);
-      if (variable != nullptr && variable->hasInit())
+      if (variable != nullptr && (variable->hasInit() || is_huge(variable->getType())))
         variable->addAttr(clang::UninitializedAttr::CreateImplicit(context_));
     }
   }
@@ -55,7 +62,7 @@ class FunctionEditor : public clang::ASTConsumer {
     if (auto* block = llvm::dyn_cast<clang::BlockExpr>(&parent)) bracket_loops(*block->getBody(), function);
     for (clang::Stmt*& child : parent.children()) {
       if (child == nullptr) continue;
-      if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(child)) spare_initialised(*declarations);
+      if (auto* declarations = llvm::dyn_cast<clang::DeclStmt>(child)) spare_from_zeroing(*declarations);
       bracket_loops(*child, function);
       if (!llvm::isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(child)) continue;
       const clang::SourceLocation begin = child->getBeginLoc();
