@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstring>
 #include <iomanip>
+#include <locale>
 #include <map>
 #include <memory>
 #include <sstream>
@@ -50,8 +51,14 @@ std::string read_file(const std::filesystem::path& path) {
   return contents;
 }
 
+std::string extension_of(const std::filesystem::path& path) {
+  std::string extension = path.extension();
+  for (char& letter : extension) letter = std::tolower(letter, std::locale::classic());
+  return extension;
+}
+
 std::optional<Binary> read_compiled(const std::filesystem::path& path, std::string_view contents) {
-  const std::string extension = path.extension();
+  const std::string extension = extension_of(path);
   if (is_binary(contents)) return read_binary(contents);
   if (extension == ".spvasm" || frontend::is_spirv_binary(contents))
     return Binary{.modules = {frontend::read_spirv(contents)}};
@@ -68,12 +75,13 @@ bool is_glsl(const std::filesystem::path& path) {
                                                                  {".mesh", "mesh"},
                                                                  {".task", "task"},
                                                                  {".rgen", "ray generation"}};
-  if (path.extension() == ".hlsl" || path.extension() == ".wgsl" || path.extension() == ".slang")
+  const std::string extension = extension_of(path);
+  if (extension == ".hlsl" || extension == ".wgsl" || extension == ".slang")
     refuse(Problem::Build, "of shader languages only GLSL is read: compile this one to SPIR-V first");
-  const bool is_plain = path.extension() == ".glsl";
-  if (const auto stage = stages.find((is_plain ? path.stem() : path).extension()); stage != stages.end())
+  const bool is_plain = extension == ".glsl";
+  if (const auto stage = stages.find(extension_of(is_plain ? path.stem() : path)); stage != stages.end())
     refuse(Problem::Build, "it is a {} shader, and only compute shaders are supported", stage->second);
-  return is_plain || path.extension() == ".comp";
+  return is_plain || extension == ".comp";
 }
 
 Compilation compile_glsl(frontend::glsl::Source source, const std::string& options) {

@@ -15,6 +15,9 @@ namespace lockstep::device {
 /// All of a file or a stream.
 std::string read_file(const std::filesystem::path& path);
 
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
 /// The program in a file that holds SPIR-V or one of our binaries; nothing if it is to be taken as source.
 std::optional<Binary> read_compiled(const std::filesystem::path& path, std::string_view contents);
 

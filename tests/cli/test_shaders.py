@@ -119,6 +119,16 @@ def test_an_unused_resource_needs_no_argument():
     lockstep("run", *shader(source, "y=zeros:4", "idle=1,2", "unread=3"), "--expect", "idle=1,2")
 
 
+def test_capital_extensions_and_carriage_returns():
+    np.save("été 1.npy", np.int32([5]))
+    Path("été 1.npy").rename("été 1.NPY")
+    source = "#version 450\rlayout(binding = 0) buffer B { int y[]; };\rvoid main() { y[0] *= __LINE__; }\r"
+    Path("LINE.COMP").write_bytes(source.encode())
+    lockstep("compile", "LINE.COMP", "--emit", "spvasm", "-o", "LINE.SPVASM")
+    for file in ["LINE.COMP", "LINE.SPVASM"]:
+        lockstep("run", file, "--groups", "1", "--arg", "y=été 1.NPY", "--expect", "y=15")
+
+
 def test_macros_includes_and_files_as_people_save_them():
     Path("my headers").mkdir()
     Path("my headers/far.glsl").write_text("\ufeffconst int FAR = 20; // é\r\n")

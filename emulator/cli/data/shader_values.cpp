@@ -20,9 +20,9 @@ std::string_view as_number(std::string_view text) {
   return text == "true" ? "1" : text == "false" ? "0" : text;
 }
 
-bool is_file(std::string_view text) { return text.ends_with(".npy"); }
-
-bool says_its_type(std::string_view text) { return is_file(text) || ElementType::named(split(text, ":")[0]); }
+bool says_its_type(std::string_view text) {
+  return names_array_file(text) || ElementType::named(split(text, ":")[0]);
+}
 
 /// Reads the text as for a kernel's parameter whose items are those of the field.
 Array parse_items(std::string_view text, const Field& field, bool is_memory,
@@ -31,7 +31,7 @@ Array parse_items(std::string_view text, const Field& field, bool is_memory,
   KernelParameter parameter{
       .kind = field.is_array ? KernelParameter::Kind::Pointer : KernelParameter::Kind::Aggregate,
       .type_name = field.type_name,
-      .size = is_file(text) && !field.holds_structs ? 1 : item_size};
+      .size = names_array_file(text) && !field.holds_structs ? 1 : item_size};
   if (!says_its_type(text)) {
     parameter.element = field.element.empty() ? context.element : field.element;
     if (parameter.element.empty() && text.starts_with("zeros:") && item_size % kWordSize == 0)
@@ -40,7 +40,7 @@ Array parse_items(std::string_view text, const Field& field, bool is_memory,
   if (const auto type = ElementType::named(parameter.element)) parameter.components = item_size / type->size;
   Array array = parse_any_size(as_number(text), {parameter, context.default_seed, context.most_bytes});
 
-  const bool is_struct = array.holds_structs() || (!is_file(text) && array.type == kByte &&
+  const bool is_struct = array.holds_structs() || (!names_array_file(text) && array.type == kByte &&
                                                    says_its_type(text) && !text.starts_with(kByte.name));
   if (!is_struct &&
       !device::may_stand_for(array.type.name, field.element, is_memory || field.holds_structs)) {
@@ -78,7 +78,7 @@ std::optional<Array> parse_member_list(std::string_view text, const Block& block
 }  // namespace
 
 bool spells_buffer(std::string_view text) {
-  return is_file(text) || text.find(':') != std::string_view::npos;
+  return names_array_file(text) || text.find(':') != std::string_view::npos;
 }
 
 Field as_field(const Block& block) {
@@ -115,7 +115,7 @@ Array parse_texels(std::string_view text, const frontend::TexelFormat& format,
   const std::optional<ElementType> given = ElementType::named(split(text, ":")[0]);
   const ElementType type = given ? *given : ElementType::named(format.element).value_or(kByte);
   const Field texels{.type_name = "image",
-                     .element = is_file(text) ? "" : std::string(type.name),
+                     .element = names_array_file(text) ? "" : std::string(type.name),
                      .element_size = type.size,
                      .axes = {{0, format.channels * type.size}, {format.channels, type.size}},
                      .is_array = true};

@@ -159,7 +159,7 @@ ElementType take_type(Words& words, const KernelParameter& parameter) {
 
 Array parse_text(std::string_view text, const ValueContext& context) {
   const KernelParameter& parameter = context.parameter;
-  if (text.ends_with(".npy")) return read_array(text, parameter);
+  if (names_array_file(text)) return read_array(text, parameter);
   if (const Words members = split(text, ",");
       parameter.element.empty() && members.size() > 1 && members[1].find(':') != std::string_view::npos)
     return parse_members(members);
@@ -176,6 +176,8 @@ Array parse_text(std::string_view text, const ValueContext& context) {
 }
 
 }  // namespace
+
+bool names_array_file(std::string_view text) { return device::extension_of(text) == ".npy"; }
 
 Array parse_any_size(std::string_view text, const ValueContext& context) {
   Array array = parse_text(text, context);

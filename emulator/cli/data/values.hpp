@@ -16,6 +16,8 @@ struct ValueContext {
   uint64_t most_bytes = 0;
 };
 
+bool names_array_file(std::string_view text);
+
 /// The contents of a buffer, or the value of a parameter that is no pointer. Throws an InputError if `text`
 /// is malformed or does not suit the parameter's type.
 Array parse_value(std::string_view text, const ValueContext& context);

@@ -31,6 +31,10 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 std::string prepared(std::string text) {
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
+  // A carriage return alone ends a line too, but glslang would not count it.
+  for (size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
+  }
   replace_all(text, "GL_EXT_maximal_reconvergence", "GL_EXT_subgroup_uniform_control_flow");
   replace_all(text, "maximally_reconverges", "subgroup_uniform_control_flow");
   return text;
