@@ -3,6 +3,7 @@ project(lockstep VERSION 0.1.0 DESCRIPTION "A GPU in software" LANGUAGES C CXX)
 
 option(LOCKSTEP_TESTS "Build the tests and the benchmark" ${PROJECT_IS_TOP_LEVEL})
 option(LOCKSTEP_INSTALL "Build and install all of Lockstep, not only what is used" ${PROJECT_IS_TOP_LEVEL})
+set(LOCKSTEP_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize: thread or address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE)
@@ -33,6 +34,15 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${LOCKSTEP_OUTPUT_DIR}/lib)
 # The ISA decides which multiply-adds fuse, never the host compiler.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
+
+if(LOCKSTEP_SANITIZE)
+  # Code that shares inline functions with a prebuilt LLVM or glslang must be compiled as they were.
+  set(is_instrumented "$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,lockstep-compiler$<SEMICOLON>lockstep_jit$<SEMICOLON>lockstep_glsl>>")
+  foreach(option IN ITEMS -fsanitize=${LOCKSTEP_SANITIZE} -fno-sanitize-recover=all -g1)
+    add_compile_options($<${is_instrumented}:${option}>)
+  endforeach()
+  add_link_options($<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,lockstep-compiler>>:-fsanitize=${LOCKSTEP_SANITIZE}>)
+endif()
 
 find_package(fmt REQUIRED)
 

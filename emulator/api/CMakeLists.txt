@@ -9,7 +9,8 @@ set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(lockstep_api PROPERTIES OUTPUT_NAME lockstep EXPORT_NAME lockstep LINK_DEPENDS ${exports}
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 # Our threads may outlive a dlclose.
-target_link_options(lockstep_api PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs LINKER:-z,nodelete)
+target_link_options(lockstep_api PRIVATE LINKER:--version-script=${exports} LINKER:-z,defs LINKER:-z,nodelete
+  LINKER:--wrap=__cxa_atexit)
 add_library(lockstep::lockstep ALIAS lockstep_api)
 
 # Only the kit's header touches Catch2, so that its users link the version that they have.

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "emulator/device/device.hpp"
+#include "emulator/device/fork.hpp"
 #include "emulator/device/kernel.hpp"
 #include "isa/error.hpp"
 #include "lockstep/error.hpp"
@@ -44,6 +45,8 @@ struct Access {
 /// Returns `work()`. Bad input leaves as the public exception `Public`.
 template <class Public>
 auto refusing_with(const auto& work) {
+  if (device::is_stranded()) throw Public(device::kWhyStranded);
+  const device::Activity activity;
   try {
     return work();
   } catch (const InputError& error) {

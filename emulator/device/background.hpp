@@ -1,6 +1,9 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+
+#include "emulator/device/fork.hpp"
 
 // Work on threads of our own, which exit() must not tear the libraries down under. It waits for such work,
 // but not for ever: a kernel may never end, and the process must.
@@ -10,7 +13,8 @@ namespace lockstep::device {
 /// Once this is true no background work begins, and commands run only on threads that wait for them.
 bool is_process_exiting();
 
-/// Holds exit() back while it lives. Ask is_process_exiting() after making one.
+/// Holds exit() back while it lives. Ask is_process_exiting() after making one. A compilation holds fork()
+/// back too: the host cannot know of it, and would strand its child.
 class BackgroundWork {
  public:
   enum Kind { Command, Compilation };
@@ -26,6 +30,7 @@ class BackgroundWork {
  private:
   Kind kind_;
   bool is_alone_;
+  std::optional<Activity> activity_{std::in_place};
 };
 
 /// Starts `work` on a thread of its own. Does nothing if another compilation is under way, so that these

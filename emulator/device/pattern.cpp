@@ -16,7 +16,8 @@ constexpr size_t kBlock = Pattern::kLongest;
 /// Writes `count` copies of a block of kBlock bytes, to an address that is a multiple of that size.
 using BlockWriter = void(std::byte* target, const std::byte* block, size_t count);
 
-#if defined(__x86_64__)
+// The choice of a clone would run before ThreadSanitizer is ready for it.
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
 [[gnu::target_clones("avx2", "default")]]
 #endif
 void store_vectors(std::byte* target, const std::byte* block, size_t count) {

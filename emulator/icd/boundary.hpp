@@ -2,6 +2,7 @@
 
 #include <type_traits>
 
+#include "emulator/device/fork.hpp"
 #include "emulator/icd/objects.hpp"
 
 // The error boundary: no exception leaves an entry point. Each of these unwraps the handle that the call is
@@ -11,6 +12,8 @@ namespace lockstep::icd {
 
 template <class T, class Body>
 cl_int api_call(typename T::Handle handle, const Body& body, const char* function = __builtin_FUNCTION()) {
+  if (device::is_stranded()) return refuse_stranded_call(function);
+  const device::Activity activity;
   std::shared_ptr<T> object;
   try {
     if constexpr (std::is_same_v<T, Platform>) {

@@ -1,8 +1,11 @@
 #include "emulator/icd/error.hpp"
 
+#include <atomic>
+#include <cstdio>
 #include <new>
 
 #include "emulator/device/error.hpp"
+#include "emulator/device/fork.hpp"
 #include "emulator/device/report.hpp"
 #include "emulator/icd/checks.hpp"
 #include "emulator/icd/objects.hpp"
@@ -68,6 +71,13 @@ cl_int handle_exception(const char* function, const Context* context) noexcept {
   } catch (...) {
     return CL_OUT_OF_HOST_MEMORY;
   }
+}
+
+cl_int refuse_stranded_call(const char* function) noexcept {
+  static std::atomic_flag is_explained;
+  if (!is_explained.test_and_set())
+    std::fprintf(stderr, "lockstep: error: [api] %s: %s\n", function, device::kWhyStranded);
+  return CL_OUT_OF_RESOURCES;
 }
 
 }  // namespace lockstep::icd

@@ -50,4 +50,7 @@ inline void require_callback_for(const void* user_data, bool has_callback) {
 /// The code for the exception that is being handled. Explains it to the callback of `context`, if any.
 cl_int handle_exception(const char* function, const Context* context) noexcept;
 
+/// The code for any call in a process that device::is_stranded(). Explains it the first time.
+cl_int refuse_stranded_call(const char* function) noexcept;
+
 }  // namespace lockstep::icd

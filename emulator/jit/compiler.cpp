@@ -41,7 +41,4 @@ extern "C" {
   static auto* const compiler = new lockstep::jit::LlvmCompiler;
   return compiler;
 }
-
-/// Nothing in this module is destroyed at exit. NOLINTNEXTLINE(bugprone-reserved-identifier)
-int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
 }

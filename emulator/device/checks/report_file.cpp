@@ -12,6 +12,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "emulator/device/fork.hpp"
 #include "emulator/device/report.hpp"
 #include "isa/error.hpp"
 
@@ -163,6 +164,7 @@ struct Reports {
 Reports& reports();
 
 void flush_all() noexcept {
+  if (is_stranded()) return;
   const std::lock_guard lock(reports().mutex);
   try {
     for (auto& [path, report] : reports().by_path) report.flush();
@@ -173,7 +175,7 @@ void flush_all() noexcept {
 
 /// Never destroyed, since kernels may still be running while the process exits.
 Reports& reports() {
-  static auto* const instance = (std::atexit(flush_all), new Reports);
+  static auto* const instance = (on_exit([](int, void*) { flush_all(); }, nullptr), new Reports);
   return *instance;
 }
 

@@ -5,11 +5,14 @@
 #include <chrono>
 #include <condition_variable>
 
+#include "emulator/device/blocked_signals.hpp"
+
 namespace lockstep::device {
 
 void Deadline::start() {
   const std::lock_guard lock(mutex_);
   if (timer_.joinable()) return;
+  const BlockedSignals blocked;
   timer_ = std::jthread([this](const std::stop_token& launch_ended) {
     std::mutex mutex;
     std::unique_lock waiting(mutex);

@@ -1,12 +1,33 @@
 #include "emulator/device/dispatch/fibers.hpp"
 
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include <cstdint>
 #include <new>
 
+#ifdef __SANITIZE_THREAD__
+#include <sanitizer/tsan_interface.h>
+#endif
+
 namespace lockstep::device {
+
+/// Where a fiber goes on. ThreadSanitizer keeps a call stack for each, and must be told of every switch.
+struct Fibers::Context {
+#ifdef __SANITIZE_THREAD__
+  void* identity = __tsan_get_current_fiber();
+  void take_new_identity() { identity = __tsan_create_fiber(0); }
+  void drop_identity() const { __tsan_destroy_fiber(identity); }
+  [[gnu::always_inline]] void announce() const { __tsan_switch_to_fiber(identity, 0); }
+#else
+  void take_new_identity() {}
+  void drop_identity() const {}
+  void announce() const {}
+#endif
+
+  ucontext_t registers;
+};
 
 /// Only the pages that are touched take memory.
 struct Fibers::Stack {
@@ -17,12 +38,17 @@ struct Fibers::Stack {
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0)) {
     if (memory == MAP_FAILED) throw std::bad_alloc();
     mprotect(memory, getpagesize(), PROT_NONE);
+    first.take_new_identity();
   }
   Stack(const Stack&) = delete;
   Stack& operator=(const Stack&) = delete;
-  ~Stack() { munmap(memory, kSize); }
+  ~Stack() {
+    first.drop_identity();
+    munmap(memory, kSize);
+  }
 
   void* memory;
+  Context first;
 };
 
 Fibers::Fibers(std::function<void()> body) : body_(std::move(body)) {}
@@ -36,16 +62,14 @@ void Fibers::start() {
   suspended_.reserve(stacks_.size() + 1);
   starting_ = idle_.back();
   idle_.pop_back();
-  ucontext_t fresh;
-  getcontext(&fresh);
-  fresh.uc_stack = {.ss_sp = starting_->memory, .ss_size = Stack::kSize};
-  fresh.uc_link = nullptr;
+  Context& fresh = starting_->first;
+  getcontext(&fresh.registers);
+  fresh.registers.uc_stack = {.ss_sp = starting_->memory, .ss_size = Stack::kSize};
+  fresh.registers.uc_link = nullptr;
   const auto self = reinterpret_cast<uintptr_t>(this);
-  makecontext(&fresh, reinterpret_cast<void (*)()>(enter), 2, static_cast<unsigned>(self >> 32),
+  makecontext(&fresh.registers, reinterpret_cast<void (*)()>(enter), 2, static_cast<unsigned>(self >> 32),
               static_cast<unsigned>(self));
-  ucontext_t own;
-  suspended_.push_back(&own);
-  swapcontext(&own, &fresh);
+  switch_to(fresh);
 }
 
 void Fibers::enter(unsigned high, unsigned low) {
@@ -54,19 +78,28 @@ void Fibers::enter(unsigned high, unsigned low) {
   self.body_();
   self.idle_.push_back(stack);
   // The thread's own stack waits for all the others, so there is a next.
-  ucontext_t* next = self.suspended_.front();
-  self.suspended_.erase(self.suspended_.begin());
-  setcontext(next);
+  const Context& next = self.take_next();
+  next.announce();
+  setcontext(&next.registers);
 }
 
 bool Fibers::take_turns() {
   if (suspended_.empty()) return false;
-  ucontext_t* next = suspended_.front();
-  suspended_.erase(suspended_.begin());
-  ucontext_t own;
-  suspended_.push_back(&own);
-  swapcontext(&own, next);
+  switch_to(take_next());
   return true;
+}
+
+const Fibers::Context& Fibers::take_next() {
+  const Context* next = suspended_.front();
+  suspended_.erase(suspended_.begin());
+  return *next;
+}
+
+void Fibers::switch_to(const Context& next) {
+  Context own;
+  suspended_.push_back(&own);
+  next.announce();
+  swapcontext(&own.registers, &next.registers);
 }
 
 }  // namespace lockstep::device

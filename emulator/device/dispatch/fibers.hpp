@@ -1,7 +1,5 @@
 #pragma once
 
-#include <ucontext.h>
-
 #include <functional>
 #include <memory>
 #include <vector>
@@ -22,11 +20,14 @@ class Fibers {
   bool take_turns();
 
  private:
+  struct Context;
   struct Stack;
   static void enter(unsigned high, unsigned low);
+  const Context& take_next();
+  void switch_to(const Context& next);
 
   std::function<void()> body_;
-  std::vector<ucontext_t*> suspended_;
+  std::vector<const Context*> suspended_;
   std::vector<std::unique_ptr<Stack>> stacks_;
   std::vector<Stack*> idle_;
   Stack* starting_ = nullptr;

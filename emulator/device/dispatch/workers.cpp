@@ -7,7 +7,12 @@
 #include <atomic>
 #include <chrono>
 #include <exception>
+#include <optional>
 #include <thread>
+#include <tuple>
+
+#include "emulator/device/blocked_signals.hpp"
+#include "emulator/device/fork.hpp"
 
 namespace lockstep::device {
 namespace {
@@ -20,6 +25,13 @@ unsigned usable_processors() {
   if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return std::thread::hardware_concurrency();
   return CPU_COUNT(&allowed);
 }
+
+constexpr unsigned kNever = ~0U;
+/// The fork_generation() in which we first used oneTBB.
+std::atomic<unsigned> started_in = kNever;
+
+/// In a child of that process oneTBB has lost its threads, and their locks may be taken.
+bool has_lost_threads() { return started_in < fork_generation(); }
 
 /// An offer to help with a job. It outlives the job, so that the caller need not wait for a sleeping worker
 /// to wake up and find that it came too late.
@@ -68,7 +80,19 @@ class Invitation {
 /// The caller works outside the arena, so any number of threads can share jobs at once.
 struct Workers::Arena {
   explicit Arena(unsigned helpers) : tasks(static_cast<int>(helpers), /*reserved_for_masters=*/0) {}
+
+  void invite(const std::shared_ptr<Invitation>& invitation) {
+    const auto accept = [invitation] { invitation->accept(); };
+#ifdef __SANITIZE_THREAD__
+    // ThreadSanitizer cannot see how a prebuilt oneTBB hands a task over.
+    std::thread(accept).detach();
+#else
+    tasks.enqueue(accept);
+#endif
+  }
+
   tbb::task_arena tasks;
+  std::atomic<bool> is_started = false;
 };
 
 Workers::Workers(unsigned threads) : count_(usable_processors()) {
@@ -77,15 +101,21 @@ Workers::Workers(unsigned threads) : count_(usable_processors()) {
   if (count_ > 1) arena_ = std::make_unique<Arena>(count_ - 1);
 }
 
-Workers::~Workers() = default;
+Workers::~Workers() {
+  if (has_lost_threads()) std::ignore = arena_.release();
+}
 
 void Workers::share(const std::function<void()>& job) {
-  if (!arena_) return job();
+  if (!arena_ || has_lost_threads()) return job();
   const auto invitation = std::make_shared<Invitation>(job);
   try {
-    for (unsigned helper = 1; helper < count_; ++helper) {
-      arena_->tasks.enqueue([invitation] { invitation->accept(); });
+    std::optional<BlockedSignals> blocked;
+    if (!arena_->is_started) {
+      blocked.emplace();
+      started_in = fork_generation();
+      arena_->is_started = true;
     }
+    for (unsigned helper = 1; helper < count_; ++helper) arena_->invite(invitation);
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the job gets done with fewer helpers.
   }
   invitation->run();

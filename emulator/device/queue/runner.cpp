@@ -6,6 +6,8 @@
 #include <utility>
 
 #include "emulator/device/background.hpp"
+#include "emulator/device/blocked_signals.hpp"
+#include "emulator/device/fork.hpp"
 #include "emulator/device/queue/event.hpp"
 
 namespace lockstep::device {
@@ -27,15 +29,24 @@ void Runner::hurry() {
 }
 
 void Runner::retire() {
+  forget_thread_of_parent();
   retired_ = true;
   alarm_.notify_one();
   hurry();
 }
 
+void Runner::forget_thread_of_parent() {
+  if (std::exchange(generation_, fork_generation()) == fork_generation()) return;
+  state_ = State::Absent;
+  std::construct_at(&alarm_);  // The old one counts a sleeper, which its destructor would wait for.
+}
+
 void Runner::wake(State state) {
+  forget_thread_of_parent();
   if (state_ >= state) return;
   if (state_ == State::Absent) {
     try {
+      const BlockedSignals blocked;
       std::thread([self = shared_from_this()] { self->serve(); }).detach();
     } catch (const std::system_error&) {
       return;  // The next flush or poll tries again, and a waiting thread needs no runner.

@@ -42,6 +42,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
  private:
   enum class State { Absent, Asleep, Watching, Hurried };
 
+  void forget_thread_of_parent();
   void wake(State state);
   void serve();
   void drain(ScheduleLock& lock);
@@ -50,6 +51,7 @@ class Runner : public std::enable_shared_from_this<Runner> {
   uint64_t tickets_ = 0;  ///< How many commands have become ready so far.
   State state_ = State::Absent;
   bool retired_ = false;
+  unsigned generation_ = 0;  ///< The fork_generation() that state_ is true of.
   std::condition_variable alarm_;
 };
 

@@ -1,0 +1,30 @@
+# Programs that treat the driver as real hosts do. Each case has a process of its own.
+find_package(OpenCL REQUIRED)
+find_package(TBB REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(test_hosts ${sources})
+target_link_libraries(test_hosts PRIVATE OpenCL::OpenCL TBB::tbb)
+target_compile_options(test_hosts PRIVATE -O0)
+add_dependencies(test_hosts lockstep_icd)
+
+function(add_case case)
+  foreach(engine IN LISTS ARGN)
+    add_test(NAME hosts_${case}_${engine} COMMAND test_hosts ${case})
+    set(environment OCL_ICD_VENDORS=$<TARGET_FILE:lockstep_icd> LOCKSTEP_ENGINE=${engine} LOCKSTEP_CACHE_SIZE=0
+                    LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
+    set_tests_properties(hosts_${case}_${engine} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
+  endforeach()
+endfunction()
+
+foreach(case IN ITEMS fork_before_use fork_after_kernels fork_during_work exit_during_work signals own_tbb
+                      threads scarce_memory comma_locale many_contexts)
+  add_case(${case} auto)
+endforeach()
+foreach(case IN ITEMS float_modes huge_private_array many_launches many_builds)
+  add_case(${case} interpreter jit)
+endforeach()
+
+add_test(NAME hosts_make_locale COMMAND localedef -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/de_DE)
+set_tests_properties(hosts_make_locale PROPERTIES FIXTURES_SETUP locale)
+set_tests_properties(hosts_comma_locale_auto PROPERTIES FIXTURES_REQUIRED locale)
