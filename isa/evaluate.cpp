@@ -9,6 +9,11 @@
 namespace lockstep::isa {
 namespace {
 
+/// Constants are folded before a module is verified, so this is the input's fault.
+[[noreturn]] void refuse_operands(Op op, const char* given) {
+  throw InputError("the operation '" + std::string(info(op).text) + "' does not take " + given);
+}
+
 #ifdef __aarch64__
 using Half = __fp16;  // There, g++ 12 has no _Float16.
 #else
@@ -61,7 +66,7 @@ uint64_t evaluate_float(Op op, Type result, Float a, Float b, Float c) {
     case Op::FToU: return to_unsigned_saturating(a, result);
     case Op::FConvert: return to_float(a, result);
     case Op::FloatToHalf: return std::bit_cast<uint16_t>(static_cast<Half>(a));
-    default: throw InternalError("not a floating-point operation");
+    default: refuse_operands(op, "floats");
   }
 }
 
@@ -103,7 +108,7 @@ uint64_t evaluate_integer(Op op, Type result, Type from, uint64_t a, uint64_t b)
     case Op::SToF: return to_float(signed_a, result);
     case Op::UToF: return to_float(a, result);
     case Op::HalfToFloat: return to_float(std::bit_cast<Half>(static_cast<uint16_t>(a)), result);
-    default: throw InternalError("not an integer operation");
+    default: refuse_operands(op, "integers");
   }
 }
 

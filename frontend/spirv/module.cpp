@@ -42,6 +42,8 @@ class Module::Reader {
       if (count > words.size()) invalid("the module is truncated: it ends within an instruction");
       Instruction instruction(words.first(count));
       words = words.subspan(count);
+      if (instruction.result != 0 && instruction.result >= module_.header[3])
+        invalid("id %{} is not below the module's bound", instruction.result);
       if (set_aside(instruction)) continue;
       instruction.location = location_;
       module_.code.push_back(instruction);
@@ -132,7 +134,6 @@ void Module::index_definitions() {
   for (const Instruction& instruction : code) {
     const Id id = instruction.result;
     if (id == 0) continue;
-    if (id >= definitions_.size()) invalid("id %{} is not below the module's bound", id);
     if (std::exchange(definitions_[id], &instruction) != nullptr) invalid("id %{} is defined twice", id);
   }
 }

@@ -214,11 +214,46 @@ bool is_validated(const Instruction& instruction) {
   }
 }
 
+void check_member(const Module& module, Id type, uint32_t member) {
+  const Instruction& structure = module.definition(type);
+  if (structure.op != OpTypeStruct || member >= structure.size())
+    invalid("%{} has no member {}", type, member);
+}
+
+void check_entry_point(const Module& module, const Instruction& entry) {
+  if (module.definition(entry[1]).op != OpFunction) invalid("the entry point %{} is no function", entry[1]);
+  for (const Id variable : entry.from(2 + entry.string(2).size() / 4 + 1)) {
+    if (module.definition(variable).op != OpVariable) invalid("%{} of an interface is no variable", variable);
+  }
+}
+
+/// SPIRV-Cross trusts what these instructions refer to, and the validator does not see them.
+void check_references(const Module& module, std::span<const Instruction> instructions) {
+  for (const Instruction& instruction : instructions) {
+    switch (instruction.op) {
+      case OpMemberName:
+      case OpMemberDecorate:
+      case OpMemberDecorateString: check_member(module, instruction[0], instruction[1]); break;
+      case OpGroupMemberDecorate:
+        for (size_t pair = 1; pair < instruction.size(); pair += 2)
+          check_member(module, instruction[pair], instruction[pair + 1]);
+        break;
+      case OpEntryPoint: check_entry_point(module, instruction); break;
+      case OpExecutionModeId:
+        for (const Id operand : instruction.from(2)) module.definition(operand);
+        break;
+      default: break;
+    }
+  }
+}
+
 }  // namespace
 
 void check_shader(const Module& module) {
   const std::vector<Id> shaders = find_compute_shaders(module);
   check_features(module);
+  check_references(module, module.code);
+  check_references(module, module.debug);
   for (const Instruction& instruction : module.declarations) {
     const bool is_mode = instruction.op == OpExecutionMode || instruction.op == OpExecutionModeId;
     if (is_mode && std::ranges::count(shaders, instruction[0]) != 0 && !is_among(kModes, instruction[1]))

@@ -1,0 +1,4 @@
+# Replays cases/ through the fuzz targets. The fuzzer itself is a project of its own, in libfuzzer/.
+find_package(ZLIB REQUIRED)
+lockstep_add_suite(fuzz lockstep_cli lockstep_spirv ZLIB::ZLIB)
+target_compile_definitions(test_fuzz PRIVATE CASES="${CMAKE_CURRENT_SOURCE_DIR}/cases")
