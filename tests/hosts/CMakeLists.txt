@@ -18,13 +18,14 @@ function(add_case case)
 endfunction()
 
 foreach(case IN ITEMS fork_before_use fork_after_kernels fork_during_work exit_during_work signals own_tbb
-                      threads scarce_memory comma_locale many_contexts)
-  add_case(${case} auto)
+                      threads scarce_memory comma_locale)
+  add_case(${case} auto jit)
 endforeach()
 foreach(case IN ITEMS float_modes huge_private_array many_launches many_builds)
   add_case(${case} interpreter jit)
 endforeach()
+add_case(many_contexts auto)
 
 add_test(NAME hosts_make_locale COMMAND localedef -i de_DE -f ISO-8859-1 ${CMAKE_CURRENT_BINARY_DIR}/de_DE)
 set_tests_properties(hosts_make_locale PROPERTIES FIXTURES_SETUP locale)
-set_tests_properties(hosts_comma_locale_auto PROPERTIES FIXTURES_REQUIRED locale)
+set_tests_properties(hosts_comma_locale_auto hosts_comma_locale_jit PROPERTIES FIXTURES_REQUIRED locale)

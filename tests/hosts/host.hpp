@@ -69,7 +69,7 @@ class Session {
 /// A kernel that differs for each seed, and checks its results.
 class Sample {
  public:
-  /// Enough for all workers and for the JIT.
+  /// Enough for all workers.
   static constexpr size_t kLarge = 1 << 16;
 
   Sample(const Session& session, unsigned seed);

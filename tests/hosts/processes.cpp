@@ -27,7 +27,7 @@ void fork_after_kernels(int rounds) {
   std::optional<Session> session(std::in_place);
   for (int round = 0; round < rounds; ++round) {
     std::optional<Sample> sample(std::in_place, *session, round);
-    // Small launches end by starting a compilation in the background, and large ones start the workers.
+    // Repeated launches start a compilation in the background, and large ones start the workers.
     for (int launch = 0; launch < 20; ++launch)
       sample->run(round % 2 == 0 ? 64 : Sample::kLarge, Wait::Polling);
     const auto use_inherited = [&] {
