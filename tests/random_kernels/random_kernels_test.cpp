@@ -72,8 +72,10 @@ std::string compare(const Kernel& kernel, const frontend::Program& program, devi
                                                        : executable.launch(0, launch, workers());
   for (const device::Diagnostic& diagnostic : result.diagnostics) {
     // The kernels may return before a barrier, and use what they shuffle from inactive lanes.
-    if (trial.is_checked && !diagnostic.fails_launch && (diagnostic.kind == "subgroup" || diagnostic.kind == "barrier")) continue;
-if (diagnostic.kind != "bounds" || !expected.left_bounds)
+    if (trial.is_checked && !diagnostic.fails_launch &&
+        (diagnostic.kind == "subgroup" || diagnostic.kind == "barrier"))
+      continue;
+    if (diagnostic.kind != "bounds" || !expected.left_bounds)
       return fmt::format("line {}: {}", diagnostic.line, diagnostic.message);
   }
   for (const auto& [name, words] :
