@@ -32,7 +32,8 @@ BlockId longest_from(BlockId first, const isa::ControlFlow& flow, std::span<cons
   size_t total = 0;
   if (flow.is_header(first)) return end;
   for (BlockId block = first; block < weights.size(); ++block) {
-    if ((total += weights[block]) > kLongestSegment && block != first) break;
+    total += weights[block];
+    if (total > kLongestSegment && block != first) break;
     if (block != first && flow.predecessors[block].front() < first) break;
     if (const BlockId loop = flow.loop[block]; loop < first && flow.latch[loop] == block) break;
     if (flow.is_header(block)) last_needed = std::max(last_needed, flow.latch[block]);

@@ -48,7 +48,8 @@ WidthSearch::WidthSearch(const std::vector<unsigned>& widths, unsigned first)
 
 std::optional<unsigned> WidthSearch::count(Seconds run_time, Seconds build_time) {
   if (contest_ || (narrower_.empty() && wider_.empty())) return std::nullopt;
-  if ((unspent_ += run_time) < kRunTimePerBuildTime * build_time) return std::nullopt;
+  unspent_ += run_time;
+  if (unspent_ < kRunTimePerBuildTime * build_time) return std::nullopt;
   goes_wider_ = narrower_.empty() || (goes_wider_ && !wider_.empty());
   return (goes_wider_ ? wider_ : narrower_).back();
 }
