@@ -14,6 +14,8 @@ using Clock = std::chrono::steady_clock;
 // Another thread would not arrive in time to help with less.
 constexpr Seconds kShortestShared(12e-6);
 constexpr uint64_t kChunksPerWorker = 32;
+// Of a variant in a contest, so that a slow one holds up only a little of a long launch.
+constexpr Seconds kLongestTurn(50e-6);
 // A launch that has begun on the interpreter changes engines only if the rest looks this many times too long.
 constexpr double kInertia = 4;
 
@@ -67,13 +69,15 @@ class GridJob {
   void work(const Variant& holder, Contest& contest) {
     const DefaultFloatEnvironment environment;
     const unsigned worker = queue_.join();
+    const double group_time = std::max(holder.group_time.load(std::memory_order_relaxed), 1e-9);
+    const auto turn = std::clamp<uint64_t>(kLongestTurn.count() / group_time, 1, chunk_);
     const auto take_turn = [&](const Variant& variant) -> std::optional<Seconds> {
-      const auto [first, end] = queue_.claim(worker, chunk_);
+      const auto [first, end] = queue_.claim(worker, turn);
       if (first == end) return std::nullopt;
       GroupRunner runner(run_, variant);
       const auto start = Clock::now();
       runner.run(first, end);
-      return Seconds(Clock::now() - start) * chunk_ / (end - first);
+      return Seconds(Clock::now() - start) * turn / (end - first);
     };
     while (contest.verdict() == Contest::Verdict::Open) {
       const bool is_first = contest.challenger_goes_first();
