@@ -1,4 +1,6 @@
 import array
+import contextlib
+import glob
 import os
 import random
 import re
@@ -530,7 +532,19 @@ class Keyboard:
         os.close(device)
         self.type("")
 
+    def is_busy(self):
+        for path in glob.glob("/proc/[0-9]*/stat"):
+            with contextlib.suppress(OSError), open(path, "rb") as file:
+                state, _, _, session = file.read().rpartition(b")")[2].split()[:4]
+                if int(session) == self.process.pid and state in b"RD":
+                    return True
+        return False
+
     def type(self, keys, until=PROMPT):
+        # As a person would, lets the debugger get back to reading, and a paused host come to rest.
+        patience = time.monotonic() + 3
+        while self.is_busy() and time.monotonic() < patience:
+            time.sleep(0.01)
         os.write(self.terminal, keys.encode())
         seen, deadline = "", time.monotonic() + 60
         while until not in seen:
