@@ -174,15 +174,18 @@ std::shared_ptr<Contest> Variants::contest_for(const Variant& variant) {
 void Variants::search_widths(const Variant& variant, Seconds time) {
   // Copies of accumulators would be merged at every turn of a contest.
   if (time < kShortestWorthCounting || shape_.width != kAnyWidth || shape_.copies_accumulators) return;
-  isa::Specialization specialization = variant.specialization;
+  const Known& known = variant.specialization.known;
   const std::lock_guard lock(mutex_);
-  WidthSearch& search =
-      searches_.try_emplace(specialization.known, possible_widths(*kernel_, shape_), specialization.width)
-          .first->second;
+  auto entry = searches_.find(known);
+  if (entry == searches_.end())
+    entry =
+        searches_.try_emplace(known, possible_widths(*kernel_, shape_), variant.specialization.width).first;
+  WidthSearch& search = entry->second;
   if (const std::shared_ptr<const Variant> winner = search.take_winner()) {
-    const auto lost = [&](const auto& other) { return other->specialization.known == specialization.known; };
+    const auto lost = [&](const auto& other) { return other->specialization.known == known; };
     std::ranges::replace_if(compiled_, lost, winner);
   } else if (const std::optional<unsigned> width = search.count(time, variant.build_time)) {
+    isa::Specialization specialization = variant.specialization;
     specialization.width = *width;
     in_background([this, &search, specialization] {
       auto challenger = make_variant(*kernel_, specialization, Engine::Jit, cache_);
