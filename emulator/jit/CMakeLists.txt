@@ -13,7 +13,7 @@ set(loader_sources machine_code.cpp runtime_calls.cpp)
 add_library(lockstep_jit_loader STATIC ${loader_sources})
 target_link_libraries(lockstep_jit_loader PUBLIC lockstep_engine)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(REMOVE_ITEM sources ${loader_sources})
 add_library(lockstep_jit MODULE ${sources})
 target_include_directories(lockstep_jit SYSTEM PRIVATE ${llvm_includes})

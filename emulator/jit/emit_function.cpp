@@ -1,12 +1,12 @@
+#include "emulator/jit/emit_function.hpp"
+
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 #include <algorithm>
 
-#include "emulator/jit/backend.hpp"
-#include "emulator/jit/emit.hpp"
-#include "emulator/jit/emit_memory.hpp"
+#include "emulator/jit/emit_instruction.hpp"
 #include "emulator/jit/line_tables.hpp"
 #include "emulator/jit/segments.hpp"
 #include "isa/passes/edit.hpp"
@@ -22,22 +22,16 @@ using isa::BlockId;
 using isa::kNone;
 using isa::Op;
 
-// Every function takes the context and the inputs. All but the kernel then take a mask and their parameters.
-constexpr unsigned kInputsArgument = 1;
-constexpr unsigned kMaskArgument = 2;
-
 class FunctionEmitter {
  public:
-  FunctionEmitter(Wave& wave, std::span<llvm::Function* const> functions, const Streams& streams,
-                  bool has_tight_bounds)
+  FunctionEmitter(Wave& wave, const ModuleFacts& module)
       : wave_(wave),
         ir_(wave.ir),
         function_(wave.function),
-        functions_(functions),
+        module_(module),
         flow_(function_),
         segments_(find_segments(function_, flow_)),
-        streams_(streams),
-        memory_(wave, streams, has_tight_bounds),
+        instructions_(wave, module),
         exit_(function_.blocks.size()),
         blocks_(exit_ + 1),
         mask_type_(wave.vector_type(ir_.getInt1Ty())) {}
@@ -73,7 +67,7 @@ class FunctionEmitter {
     llvm::Value* mask = nullptr;
   };
 
-  bool is_kernel() const { return &wave_.output == functions_[0]; }
+  bool is_kernel() const { return &wave_.output == module_.functions[0]; }
   const std::vector<BlockId>& waiting(BlockId block) const { return wave_.shapes.waiting[block]; }
 
   /// Starts as zero. Each is cleared again when it has been read, so that it is not live longer than it must
@@ -162,10 +156,16 @@ class FunctionEmitter {
     const std::span<const isa::Value> phis = isa::phis_of(function_, block);
     for (const isa::Value phi : phis) wave_.define(phi, read(slots_[phi]));
     clear_arrivals(block);
-    memory_.begin_block(block);
+    instructions_.begin_block(block);
     const std::span<const isa::Value> code(function_.blocks[block]);
-    for (const isa::Value value : code.subspan(phis.size(), code.size() - phis.size() - 1))
-      emit_instruction(value);
+    for (const isa::Value value : code.subspan(phis.size(), code.size() - phis.size() - 1)) {
+      locate(function_[value].location);
+      if (function_[value].op == Op::Capture) {
+        wave_.define(value, capture(value));
+      } else {
+        instructions_.emit(value);
+      }
+    }
     emit_terminator(block);
   }
 
@@ -221,7 +221,7 @@ class FunctionEmitter {
 
   void emit_exit() {
     begin(blocks_[exit_].body);
-    if (is_kernel() && streams_.any_bypass() && wave_.target.is_x86)
+    if (is_kernel() && module_.streams.any_bypass() && wave_.target.is_x86)
       ir_.CreateIntrinsic(llvm::Intrinsic::x86_sse_sfence, {});
     if (results_.empty()) {
       ir_.CreateRetVoid();
@@ -252,161 +252,31 @@ class FunctionEmitter {
     if (wave_.target.lines != nullptr) wave_.target.lines->locate(ir_, location);
   }
 
-  void emit_instruction(isa::Value value) {
-    const isa::Instruction& instruction = function_[value];
-    locate(instruction.location);
-    if (Remarks* remarks = wave_.target.remarks) remarks->begin(function_, wave_.shapes, value);
-    if (has_trait(instruction.op, isa::Memory)) return memory_.emit(value);
-    if (instruction.op == Op::Call) return emit_call(value);
-    if (instruction.op == Op::Observe) return emit_observation(wave_, value);
-    if (instruction.op != Op::Fence) return wave_.define(value, compute(value));
-    ir_.CreateFence(instruction.immediate != 0 ? llvm::AtomicOrdering::SequentiallyConsistent
-                                               : llvm::AtomicOrdering::AcquireRelease);
-  }
-
-  llvm::Value* compute(isa::Value value) {
-    const isa::Instruction& instruction = function_[value];
-    const std::vector<isa::Value>& operands = instruction.operands;
-    switch (instruction.op) {
-      case Op::Input: {
-        llvm::Value* word = ir_.CreateConstGEP1_64(ir_.getInt64Ty(), wave_.output.getArg(kInputsArgument),
-                                                   instruction.immediate);
-        return ir_.CreateLoad(wave_.scalar_type(instruction.type), word);
-      }
-      case Op::LaneIndex: return wave_.ramp(ir_.getInt32Ty(), wave_.width, 1);
-      case Op::WaveBallot: {
-        llvm::Value* all =
-            ir_.CreateZExt(wave_.bits(wave_.among_active(wave_.vector(operands[0]))), ir_.getInt128Ty());
-        return ir_.CreateTrunc(ir_.CreateLShr(all, 64 * instruction.immediate), ir_.getInt64Ty());
-      }
-      case Op::Fill:
-        if (wave_.all_active()) return wave_.vector(operands[0]);
-        return ir_.CreateSelect(wave_.mask, wave_.vector(operands[0]), wave_.vector(operands[1]));
-      case Op::Permute:
-        if (!wave_.shapes.is_uniform(operands[1]))
-          return emit_lookup(wave_, wave_.vector(operands[0]), wave_.vector(operands[1]));
-        if (wave_.shapes.is_uniform(operands[0])) return wave_.scalar(operands[0]);
-        return wave_.any_lane(operands[0], ir_.CreateAnd(wave_.scalar(operands[1]), wave_.width - 1));
-      case Op::Capture:
-        if (wave_.shapes.is_uniform(value)) return wave_.scalar(operands[0]);
-        blend(slots_[value], wave_.mask, wave_.vector(operands[0]));
-        return read(slots_[value]);
-      case Op::Result: return ir_.CreateExtractValue(calls_[operands[0]], instruction.immediate);
-      case Op::Host: return emit_host(value);
-
-      default: break;
-    }
-    const isa::Shape& shape = wave_.shapes.of[value];
-    if (shape.run == wave_.width && shape.stride != 0) {
-      // Two instructions, however it was computed.
-      llvm::Value* first = wave_.scalar(value);
-      return ir_.CreateAdd(wave_.splat(first), wave_.ramp(first->getType(), wave_.width, shape.stride));
-    }
-    if (has_trait(instruction.op, isa::Costly) && shape.run >= 8 && shape.run < wave_.width &&
-        shape.stride == 0) {
-      Values runs;
-      for (unsigned lane = 0; lane < wave_.width; lane += shape.run)
-        runs.push_back(wave_.splat(wave_.scalar(value, lane), shape.run));
-      return wave_.concatenate(runs);
-    }
-    Values arguments;
-    for (const isa::Value operand : operands) {
-      const bool is_scalar =
-          wave_.shapes.is_uniform(value) ||
-          (instruction.op == Op::Select && arguments.empty() && wave_.shapes.is_uniform(operand));
-      arguments.push_back(is_scalar ? wave_.scalar(operand) : wave_.vector(operand));
-    }
-    return emit_arithmetic(wave_, instruction, arguments);
-  }
-
-  void emit_call(isa::Value value) {
-    llvm::Function* callee = functions_[function_[value].immediate];
-    Values arguments = {wave_.output.getArg(0), wave_.output.getArg(kInputsArgument), wave_.bits(wave_.mask)};
-    for (const isa::Value operand : function_[value].operands) {
-      const bool is_vector = callee->getArg(arguments.size())->getType()->isVectorTy();
-      arguments.push_back(is_vector ? wave_.vector(operand) : wave_.scalar(operand));
-    }
-    llvm::CallInst* call = ir_.CreateCall(callee, arguments);
-    // Mostly a built-in function's slow path. Then registers are saved around it, and not all through the
-    // loop.
-    if (callee->getName().starts_with("call.lockstep_")) call->addFnAttr(llvm::Attribute::Cold);
-    calls_[value] = call;
-  }
-
-  llvm::Value* emit_host(isa::Value value) {
-    const isa::Instruction& instruction = function_[value];
-    const bool is_uniform = wave_.shapes.is_uniform(value);
-    const unsigned lanes = is_uniform ? 1 : wave_.width;
-    if (!is_uniform) wave_.remark(Remark::PerLane);
-    const size_t count = instruction.operands.size();
-    llvm::Value* words = wave_.stack_slot(llvm::ArrayType::get(ir_.getInt64Ty(), (count + 1) * (lanes + 1)));
-    for (size_t index = 0; index < count; ++index) {
-      const isa::Value operand = instruction.operands[index];
-      llvm::Value* row = ir_.CreateConstGEP1_64(ir_.getInt64Ty(), words, index * lanes);
-      ir_.CreateAlignedStore(is_uniform ? wave_.scalar(operand) : wave_.vector(operand), row, llvm::Align(8));
-    }
-    wave_.call_runtime(kServeSymbol, {.members = {{&instruction}}}, {words, ir_.getInt32(lanes)});
-    return ir_.CreateFreeze(ir_.CreateAlignedLoad(wave_.type_of(value), words, llvm::Align(8)));
+  /// A value as each lane last had it, for use after a loop that the lanes leave at different times.
+  llvm::Value* capture(isa::Value value) {
+    const isa::Value source = function_[value].operands[0];
+    if (wave_.shapes.is_uniform(value)) return wave_.scalar(source);
+    blend(slots_[value], wave_.mask, wave_.vector(source));
+    return read(slots_[value]);
   }
 
   Wave& wave_;
   llvm::IRBuilder<>& ir_;
   const isa::Function& function_;
-  std::span<llvm::Function* const> functions_;
+  const ModuleFacts& module_;
   isa::ControlFlow flow_;
   std::vector<Segment> segments_;
-  const Streams& streams_;
-  MemoryEmitter memory_;
+  InstructionEmitter instructions_;
   BlockId exit_;
   std::vector<BlockState> blocks_;
   llvm::Type* mask_type_;
-  llvm::Value* all_lanes_ = nullptr;  // That called the function.
-  llvm::DenseMap<isa::Value, llvm::AllocaInst*> slots_;
-  llvm::DenseMap<isa::Value, llvm::Value*> calls_;
+  llvm::Value* all_lanes_ = nullptr;                     // That called the function.
+  llvm::DenseMap<isa::Value, llvm::AllocaInst*> slots_;  // Of phis and captures.
   std::vector<llvm::AllocaInst*> results_;
 };
 
-llvm::Function* declare(llvm::Module& module, const isa::Function& function, const isa::Shapes& shapes,
-                        bool is_kernel) {
-  llvm::LLVMContext& context = module.getContext();
-  std::vector<llvm::Type*> parameters(2, llvm::PointerType::get(context, 0));
-  if (!is_kernel) parameters.push_back(llvm::Type::getIntNTy(context, shapes.width));
-  for (isa::Value index = 0; index < function.parameters.size(); ++index) {
-    parameters.push_back(
-        llvm_type(context, function.parameters[index], shapes.is_uniform(index) ? 0 : shapes.width));
-  }
-  std::vector<llvm::Type*> results;
-  results.reserve(function.results.size());
-  for (const isa::Type type : function.results) results.push_back(llvm_type(context, type, shapes.width));
-  llvm::Type* result =
-      results.empty() ? llvm::Type::getVoidTy(context) : llvm::StructType::get(context, results);
-  // The prefix keeps users' names apart from LLVM's and from ours.
-  llvm::Function* output =
-      llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
-                             is_kernel ? llvm::Function::ExternalLinkage : llvm::Function::InternalLinkage,
-                             is_kernel ? kKernelSymbol : "call." + function.name, module);
-  output->setDoesNotThrow();
-  output->addFnAttr("prefer-vector-width", "512");
-  output->addFnAttr("min-legal-vector-width", "512");
-  return output;
-}
-
 }  // namespace
 
-void emit_module(const engine::Program& program, const Target& target, llvm::Module& module,
-                 std::vector<Site>& sites) {
-  const std::vector<isa::Function>& functions = program.module->functions;
-  const std::vector<isa::Shapes> shapes = isa::analyze_shapes(*program.module, program.width);
-  const Streams streams(program);
-  std::vector<llvm::Function*> outputs;
-  outputs.reserve(functions.size());
-  for (size_t index = 0; index < functions.size(); ++index)
-    outputs.push_back(declare(module, functions[index], shapes[index], index == 0));
-  for (size_t index = 0; index < functions.size(); ++index) {
-    if (target.lines != nullptr) target.lines->describe(*outputs[index], functions[index]);
-    Wave wave(functions[index], shapes[index], target, *outputs[index], sites);
-    FunctionEmitter(wave, outputs, streams, program.has_tight_bounds).emit();
-  }
-}
+void emit_function(Wave& wave, const ModuleFacts& module) { FunctionEmitter(wave, module).emit(); }
 
 }  // namespace lockstep::jit

@@ -4,7 +4,7 @@
 
 #include <unordered_set>
 
-#include "emulator/jit/addresses.hpp"
+#include "emulator/jit/memory/addresses.hpp"
 
 namespace lockstep::jit {
 
@@ -40,10 +40,6 @@ void Remarks::add(Remark::Kind kind) {
   }
 }
 
-bool Remarks::has_one_bound() const {
-  return shapes_->is_uniform(group_->pattern.base) && shapes_->is_uniform(group_->pattern.size);
-}
-
 bool Remarks::is_address_loaded(bool must_vary) const {
   std::vector<isa::Value> pending = {(*function_)[group_->members[0].value].operands[2]};
   std::unordered_set<isa::Value> seen;
@@ -59,7 +55,7 @@ bool Remarks::is_address_loaded(bool must_vary) const {
 }
 
 std::string Remarks::why_checked() const {
-  if (!has_one_bound()) return "the lanes may point into different allocations";
+  if (!group_->has_one_bound) return "the lanes may point into different allocations";
   const std::optional<uint64_t> size = function_->constant_bits(group_->pattern.size);
   if (!size) return "its size is not known when the kernel is compiled";
   if (is_address_loaded(false)) return "the address depends on a value from memory";
@@ -71,7 +67,7 @@ std::string Remarks::why_checked() const {
 
 std::string Remarks::why_scattered() const {
   if (is_fallback_) return "only if a test finds that the lanes' addresses are not close together";
-  if (!has_one_bound()) return "the lanes may point into different allocations";
+  if (!group_->has_one_bound) return "the lanes may point into different allocations";
   if (group_->whole.run > 1 && group_->whole.stride != 0)
     return fmt::format("neighbouring lanes are {} bytes apart", std::abs(group_->whole.stride));
   if (is_address_loaded(true)) return "each lane's address depends on a value from memory";

@@ -42,7 +42,6 @@ class Remarks {
   std::string why_checked() const;
   std::string why_scattered() const;
   std::string why_per_lane() const;
-  bool has_one_bound() const;
   bool is_address_loaded(bool must_vary) const;
 
   const isa::Function* function_ = nullptr;

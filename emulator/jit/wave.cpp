@@ -95,6 +95,15 @@ llvm::Value* Wave::splat(llvm::Value* value, unsigned count) {
   return ir.CreateVectorSplat(count == 0 ? width : count, value);
 }
 
+llvm::Value* Wave::plus(llvm::Value* value, int64_t addend) {
+  if (addend == 0) return value;
+  return ir.CreateAdd(value, llvm::ConstantInt::get(value->getType(), addend, true, true));
+}
+
+llvm::Value* Wave::times(llvm::Value* value, int64_t factor) {
+  return factor == 1 ? value : ir.CreateMul(value, llvm::ConstantInt::getSigned(value->getType(), factor));
+}
+
 llvm::Constant* Wave::ramp(llvm::Type* element, unsigned count, int64_t step) {
   llvm::SmallVector<llvm::Constant*, 32> elements;
   for (unsigned lane = 0; lane < count; ++lane) {
@@ -148,6 +157,10 @@ llvm::Value* Wave::among_active(llvm::Value* lanes) {
   return all_active() ? lanes : ir.CreateAnd(mask, lanes);
 }
 
+llvm::Value* Wave::in_all_active(llvm::Value* holds) {
+  return ir.CreateNot(any(among_active(ir.CreateNot(holds))));
+}
+
 llvm::Value* Wave::first_active_lane() {
   if (all_active()) return ir.getInt32(0);
   return ir.CreateZExtOrTrunc(ir.CreateBinaryIntrinsic(llvm::Intrinsic::cttz, bits(mask), ir.getTrue()),
@@ -194,12 +207,12 @@ Values Wave::choose(llvm::Value* condition, bool is_usual, const std::function<V
 }
 
 llvm::Value* Wave::field(size_t offset) {
-  return ir.CreateConstGEP1_64(ir.getInt8Ty(), output.getArg(0), offset);
+  return ir.CreateConstGEP1_64(ir.getInt8Ty(), output.getArg(kContextArgument), offset);
 }
 
 void Wave::call_runtime(const char* symbol, Site site, const Values& more) {
   ir.CreateStore(ir.CreateZExt(bits(mask), ir.getInt128Ty()), field(offsetof(Context, active)));
-  Values arguments = {output.getArg(0), ir.getInt32(sites_.size())};
+  Values arguments = {output.getArg(kContextArgument), ir.getInt32(sites_.size())};
   arguments.append(more);
   sites_.push_back(std::move(site));
   llvm::SmallVector<llvm::Type*, 4> types;

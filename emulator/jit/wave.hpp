@@ -23,6 +23,11 @@ struct Target {
   LineTables* lines = nullptr;  ///< Likewise.
 };
 
+// Every function takes the context and the inputs. All but the kernel then take a mask and their parameters.
+inline constexpr unsigned kContextArgument = 0;
+inline constexpr unsigned kInputsArgument = 1;
+inline constexpr unsigned kMaskArgument = 2;
+
 using Values = llvm::SmallVector<llvm::Value*, 4>;
 
 /// The LLVM values that stand for one function's ISA values, and the builder that makes them. A uniform value
@@ -47,6 +52,9 @@ class Wave {
   llvm::VectorType* vector_type(llvm::Type* element, unsigned count = 0) const;
   llvm::Type* type_of(isa::Value value);
   llvm::Value* splat(llvm::Value* value, unsigned count = 0);
+  /// Of a scalar or a vector.
+  llvm::Value* plus(llvm::Value* value, int64_t addend);
+  llvm::Value* times(llvm::Value* value, int64_t factor);
   /// 0, step, 2 * step and so on.
   llvm::Constant* ramp(llvm::Type* element, unsigned count, int64_t step);
   llvm::Value* shuffle(llvm::Value* source, unsigned count, const std::function<int(unsigned)>& pick);
@@ -58,6 +66,7 @@ class Wave {
   llvm::Value* bits(llvm::Value* lanes);
   llvm::Value* any(llvm::Value* lanes);
   llvm::Value* among_active(llvm::Value* lanes);
+  llvm::Value* in_all_active(llvm::Value* holds);
   llvm::Value* first_active_lane();
   /// The element of the highest of these lanes, whose write to a shared address is the one that stays.
   llvm::Value* last_of(llvm::Value* vector, llvm::Value* lanes);

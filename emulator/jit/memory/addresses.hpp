@@ -37,8 +37,9 @@ struct AccessGroup {
   Pattern pattern;
   std::vector<Member> members;  ///< In program order.
   unsigned bytes;
-  Runs rest;   ///< Of the sum.
-  Runs whole;  ///< Of the offset, provided that the index does not wrap.
+  bool has_one_bound;  ///< All lanes point into the same allocation.
+  Runs rest;           ///< Of the sum.
+  Runs whole;          ///< Of the offset, provided that the index does not wrap.
   /// If `whole` says nothing: what the index will probably turn out to be, which a test can confirm.
   std::optional<Runs> likely_index;
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "emulator/jit/addresses.hpp"
-#include "emulator/jit/streams.hpp"
+#include "emulator/jit/memory/addresses.hpp"
+#include "emulator/jit/memory/streams.hpp"
 #include "emulator/jit/wave.hpp"
 
 namespace lockstep::jit {

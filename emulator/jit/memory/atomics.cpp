@@ -2,7 +2,7 @@
 
 #include "emulator/jit/emit.hpp"
 #include "emulator/jit/lane_loops.hpp"
-#include "emulator/jit/transfers.hpp"
+#include "emulator/jit/memory/scattered.hpp"
 
 namespace lockstep::jit {
 namespace {

@@ -1,4 +1,4 @@
-#include "emulator/jit/addresses.hpp"
+#include "emulator/jit/memory/addresses.hpp"
 
 #include <algorithm>
 #include <list>
@@ -123,11 +123,11 @@ AccessGroup AddressAnalysis::describe(Value access) {
         function_[pattern.index].type == isa::Type::I32 && is_below(runs_of(pattern.index).stride, 1 << 20);
     group.whole = sum(group.rest, has_shape ? runs_of(pattern.index) : Runs{1}, pattern.scale);
   }
-  const bool has_one_bound = shapes_.is_uniform(pattern.base) && shapes_.is_uniform(pattern.size);
+  group.has_one_bound = shapes_.is_uniform(pattern.base) && shapes_.is_uniform(pattern.size);
   const bool is_tame = is_below(constant, kLargestConstant) &&
                        is_below(delta * pattern.scale, kLargestConstant) &&
                        is_below(group.whole.stride, kLargestFactor);
-  if (!has_one_bound || !is_tame) {
+  if (!group.has_one_bound || !is_tame) {
     pattern = {pattern.base, pattern.size, {{offset, 1}}};
     constant = delta = 0;
     if (const isa::Instruction& added = function_[offset];

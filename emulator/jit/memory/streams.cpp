@@ -1,4 +1,4 @@
-#include "emulator/jit/streams.hpp"
+#include "emulator/jit/memory/streams.hpp"
 
 #include <unistd.h>
 
