@@ -66,14 +66,14 @@ class DebuggedRunner final : public debug::Runner, engine::Observer {
   void yield() override { runner_->yield(); }
 
   Region find(uint64_t address) const override {
-    const Allocation found = runner_->find_in_group(address);
+    const GroupMemory& memory = runner_->memory();
+    const Allocation found = memory.find_in_group(address);
     return {found.base, found.size,
-            found == kSystemMemory ? isa::Space::Generic : worker_->space_of(found.base)};
+            found == kSystemMemory ? isa::Space::Generic : memory.space_of(found.base)};
   }
 
  private:
   std::unique_ptr<engine::WorkerObserver> attach(const engine::Worker& worker) override {
-    worker_ = &worker;
     return std::make_unique<Relay>(worker, listener_, faults_, variants_.debugger_visits);
   }
 
@@ -81,7 +81,6 @@ class DebuggedRunner final : public debug::Runner, engine::Observer {
   Variants& variants_;
   debug::Listener& listener_;
   FaultSites& faults_;
-  const engine::Worker* worker_ = nullptr;
   DefaultFloatEnvironment environment_;
   std::shared_ptr<const Variant> variant_;
   bool is_compiled_ = false;

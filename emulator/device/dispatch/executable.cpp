@@ -1,7 +1,6 @@
 #include "emulator/device/dispatch/executable.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 
 #include "emulator/device/dispatch/accumulation.hpp"
@@ -18,82 +17,9 @@ namespace lockstep::device {
 namespace {
 
 namespace input = isa::input;
-using Kind = frontend::KernelParameter::Kind;
 
 // Shapes of launch that are remembered for each kernel.
 constexpr size_t kMostShapes = 64;
-
-struct Arguments {
-  Inputs inputs;
-  uint64_t local_bytes = 0;
-  bool overlap = false;
-};
-
-/// Of the kernel's ISA function.
-size_t parameter_count(const frontend::Kernel& kernel) {
-  return kernel.parameters.size() + ImageFactCount * kernel.image_count();
-}
-
-Arguments pack_arguments(const frontend::Kernel& kernel, const Launch& launch,
-                         const std::vector<Allocation>& globals) {
-  const size_t count = parameter_count(kernel);
-  Arguments packed{Inputs(input::global(globals.size(), count))};
-  size_t next_fact = kernel.parameters.size();
-  for (size_t index = 0; index < kernel.parameters.size(); ++index) {
-    uint64_t* words = &packed.inputs[input::argument(index)];
-    const Argument& argument = launch.arguments[index];
-    if (const auto* pointer = std::get_if<PointerArgument>(&argument)) {
-      const auto [base, size] = pointer->bounds;
-      std::ranges::copy(std::array{base, size, pointer->offset}, words);
-      if (pointer->image) {
-        for (const uint64_t fact : *pointer->image) packed.inputs[input::argument(next_fact++)] = fact;
-      }
-      for (const Argument& earlier : std::span(launch.arguments).first(index)) {
-        const auto* other = std::get_if<PointerArgument>(&earlier);
-        packed.overlap |= other != nullptr && base < other->bounds.base + other->bounds.size &&
-                          other->bounds.base < base + size;
-      }
-    } else if (const auto* local = std::get_if<LocalArgument>(&argument)) {
-      std::ranges::copy(std::array{packed.local_bytes, local->size}, words);
-      packed.local_bytes = isa::align_up(packed.local_bytes + local->size + 1, isa::kLocalAlignment);
-    } else if (const auto& bytes = std::get<std::vector<uint8_t>>(argument);
-               kernel.parameters[index].kind == Kind::Scalar) {
-      std::memcpy(words, bytes.data(), std::min(bytes.size(), sizeof *words));
-    } else {
-      std::ranges::copy(std::array{reinterpret_cast<uint64_t>(bytes.data()), uint64_t{bytes.size()}}, words);
-    }
-  }
-  for (size_t index = 0; index < globals.size(); ++index)
-    packed.inputs[input::global(index, count)] = globals[index].base;
-  return packed;
-}
-
-void pack_geometry(Inputs& inputs, const Range& range, const Tiling& tiling, const Grid& grid) {
-  const auto put = [&](uint32_t first, const Size3& size) { std::ranges::copy(size, &inputs[first]); };
-  put(input::GridSize, grid.count);
-  put(input::GridOrigin, grid.origin);
-  put(input::GlobalSize, range.global);
-  put(input::GlobalOffset, range.offset);
-  put(input::GroupCount, tiling.count);
-  put(input::EnqueuedLocalSize, tiling.local);
-  inputs[input::WorkDimensions] = range.dimensions;
-}
-
-std::vector<InputRole> roles_of(const frontend::Kernel& kernel, const isa::Function& function) {
-  std::vector<InputRole> roles(input::argument(function.parameters.size()), InputRole::Address);
-  std::fill(&roles[input::GridSize], &roles[input::WorkDimensions] + 1, InputRole::Size);
-  for (size_t index = 0; index < function.parameters.size(); ++index) {
-    InputRole* words = &roles[input::argument(index)];
-    if (function.parameters[index] != isa::Type::Ptr) {
-      if (isa::is_integer(function.parameters[index])) words[0] = InputRole::Integer;
-      continue;
-    }
-    if (kernel.parameters[index].space == isa::Space::Local) words[0] = InputRole::Size;
-    words[1] = InputRole::Size;
-    words[2] = InputRole::Integer;
-  }
-  return roles;
-}
 
 isa::Specialization specialize(const isa::PreparedKernel& kernel, const Launch& launch, const Grid& grid,
                                bool overlap) {
@@ -199,7 +125,7 @@ LaunchResult Executable::launch(size_t kernel, const Launch& given, Workers& wor
   const frontend::Program& program = *state_->program;
   const frontend::Kernel& signature = unpacked ? unpacked->signature : program.kernels[kernel];
   const std::vector<Allocation>& globals = state_->globals.allocations();
-  Arguments arguments = pack_arguments(signature, launch, globals);
+  PackedArguments arguments = pack_arguments(signature, launch, globals);
   const Tiling tiling = tile(prepared, launch);
   Findings findings;
   Deadline deadline(launch.timeout);
@@ -244,7 +170,7 @@ std::string Executable::list(size_t kernel, Listing listing, const Launch& given
   const isa::PreparedKernel& prepared = state_->prepared(kernel);
   const frontend::Kernel& signature = state_->kernels[kernel].signature;
   const Launch launch = with_fields(given, prepared.fields);
-  Arguments arguments = pack_arguments(signature, launch, state_->globals.allocations());
+  PackedArguments arguments = pack_arguments(signature, launch, state_->globals.allocations());
   const Tiling tiling = tile(prepared, launch);
   const Grid& grid = tiling.grids.front();  // Any others are for the smaller work-groups at the edges.
   pack_geometry(arguments.inputs, launch.range, tiling, grid);

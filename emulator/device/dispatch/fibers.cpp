@@ -7,26 +7,14 @@
 #include <cstdint>
 #include <new>
 
-#ifdef __SANITIZE_THREAD__
-#include <sanitizer/tsan_interface.h>
-#endif
+#include "emulator/device/dispatch/stack_identity.hpp"
 
 namespace lockstep::device {
 
-/// Where a fiber goes on. ThreadSanitizer keeps a call stack for each, and must be told of every switch.
+/// Where a fiber goes on.
 struct Fibers::Context {
-#ifdef __SANITIZE_THREAD__
-  void* identity = __tsan_get_current_fiber();
-  void take_new_identity() { identity = __tsan_create_fiber(0); }
-  void drop_identity() const { __tsan_destroy_fiber(identity); }
-  [[gnu::always_inline]] void announce() const { __tsan_switch_to_fiber(identity, 0); }
-#else
-  void take_new_identity() {}
-  void drop_identity() const {}
-  void announce() const {}
-#endif
-
-  ucontext_t registers;
+  StackIdentity identity;
+  ucontext_t registers{};
 };
 
 /// Only the pages that are touched take memory.
@@ -38,12 +26,12 @@ struct Fibers::Stack {
                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0)) {
     if (memory == MAP_FAILED) throw std::bad_alloc();
     mprotect(memory, getpagesize(), PROT_NONE);
-    first.take_new_identity();
+    first.identity.create(memory, kSize);
   }
   Stack(const Stack&) = delete;
   Stack& operator=(const Stack&) = delete;
   ~Stack() {
-    first.drop_identity();
+    first.identity.destroy();
     munmap(memory, kSize);
   }
 
@@ -75,11 +63,12 @@ void Fibers::start() {
 void Fibers::enter(unsigned high, unsigned low) {
   Fibers& self = *reinterpret_cast<Fibers*>(uintptr_t{high} << 32 | low);
   Stack* stack = self.starting_;
+  stack->first.identity.arrive();
   self.body_();
   self.idle_.push_back(stack);
   // The thread's own stack waits for all the others, so there is a next.
   const Context& next = self.take_next();
-  next.announce();
+  stack->first.identity.leave(next.identity);
   setcontext(&next.registers);
 }
 
@@ -98,8 +87,9 @@ const Fibers::Context& Fibers::take_next() {
 void Fibers::switch_to(const Context& next) {
   Context own;
   suspended_.push_back(&own);
-  next.announce();
+  own.identity.leave(next.identity);
   swapcontext(&own.registers, &next.registers);
+  own.identity.arrive();
 }
 
 }  // namespace lockstep::device

@@ -5,9 +5,6 @@ namespace {
 
 constexpr size_t kMostPrinted = size_t{256} << 20;
 
-/// Sorts as linear ids do.
-Size3 z_first(const Size3& id) { return {id[2], id[1], id[0]}; }
-
 }  // namespace
 
 void Findings::report(isa::Location location, isa::Op op, const Size3& work_item, Diagnostic diagnostic) {

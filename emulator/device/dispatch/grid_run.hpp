@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "emulator/device/dispatch/grids.hpp"
+#include "emulator/device/dispatch/inputs.hpp"
 #include "frontend/program.hpp"
 
 namespace lockstep::device {
@@ -39,7 +39,7 @@ struct GridRun {
   const Tiling& tiling;
   const Grid& grid;
   const std::vector<Allocation>& globals;
-  const std::vector<uint64_t>& inputs;  ///< But for each worker's own.
+  const Inputs& inputs;  ///< But for each worker's own.
   uint64_t local_argument_bytes;
   Findings& findings;
   Deadline* deadline;  ///< Null if the launch has no time limit.

@@ -55,8 +55,7 @@ std::vector<Grid> row_by_row(const std::vector<Grid>& grids) {
       rows.push_back({grid.local, {grid.count[0], 1, 1}, origin});
     }
   }
-  std::ranges::sort(rows, {},
-                    [](const Grid& row) { return Size3{row.origin[2], row.origin[1], row.origin[0]}; });
+  std::ranges::sort(rows, {}, [](const Grid& row) { return z_first(row.origin); });
   return rows;
 }
 

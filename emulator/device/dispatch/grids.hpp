@@ -9,6 +9,9 @@
 
 namespace lockstep::device {
 
+/// Sorts as linear ids do.
+inline Size3 z_first(const Size3& id) { return {id[2], id[1], id[0]}; }
+
 /// Work-groups of one size. A launch has more than one grid only if its last work-groups are smaller.
 struct Grid {
   Size3 local;

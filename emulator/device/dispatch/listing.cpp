@@ -81,8 +81,9 @@ std::string list_code(const frontend::Kernel& kernel, const isa::PreparedKernel&
     case Listing::Isa: return isa::print(*program.module);
     case Listing::Llvm: return jit_compiler().llvm_text(program);
     case Listing::Assembly: return jit_compiler().assembly(program);
-    default: return explain(kernel, program);
+    case Listing::Explanation: break;
   }
+  return explain(kernel, program);
 }
 
 }  // namespace lockstep::device

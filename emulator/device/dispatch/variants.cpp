@@ -56,14 +56,6 @@ std::shared_ptr<const Variant> make_variant(const isa::PreparedKernel& kernel,
 
 }  // namespace
 
-Known all_known(const std::vector<InputRole>& roles, const Inputs& inputs) {
-  Known known(roles.size());
-  for (size_t index = 0; index < roles.size(); ++index) {
-    if (roles[index] != InputRole::Address) known[index] = inputs[index];
-  }
-  return known;
-}
-
 Variants::Variants(std::shared_ptr<const isa::PreparedKernel> kernel, std::vector<InputRole> roles,
                    isa::Specialization shape, DiskCache cache)
     : kernel_(std::move(kernel)),
@@ -159,8 +151,9 @@ void Variants::note_compiled(const Variant& variant, const Inputs& inputs, Secon
   if (time_on_general_code_.size() > kMostCounted) time_on_general_code_.clear();
   Seconds& total = time_on_general_code_[known] += time;
   // A long launch that is made only once would never use the code.
+  const bool is_first_of_its_kind = total < 1.5 * time;
   const Seconds patience = std::max<Seconds>(kPatienceWithGeneralCode, compile_time_ / compiled_.size());
-  if (total < patience || total < 1.5 * time || compiled_.size() >= kMostVariants) return;
+  if (total < patience || is_first_of_its_kind || compiled_.size() >= kMostVariants) return;
   total = {};
   in_background([this, known] { add_compiled(known); });
 }

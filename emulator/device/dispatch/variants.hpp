@@ -9,14 +9,12 @@
 #include <vector>
 
 #include "emulator/device/cache/disk_cache.hpp"
-#include "emulator/device/dispatch/launch.hpp"
+#include "emulator/device/dispatch/inputs.hpp"
 #include "emulator/device/dispatch/width_search.hpp"
 #include "emulator/engine/engine.hpp"
 #include "isa/lowering/lower.hpp"
 
 namespace lockstep::device {
-
-using Inputs = std::vector<uint64_t>;
 
 /// A kernel lowered and made ready for one engine.
 struct Variant {
@@ -27,14 +25,6 @@ struct Variant {
   /// What a work-group took the last time, in seconds; 0 before the first.
   mutable std::atomic<double> group_time = 0;
 };
-
-/// What a word of the inputs says about a launch, which decides whether code may be specialised for it.
-enum class InputRole : uint8_t { Address, Size, Integer };
-
-using Known = std::vector<std::optional<uint64_t>>;
-
-/// All the inputs that code may be specialised for.
-Known all_known(const std::vector<InputRole>& roles, const Inputs& inputs);
 
 /// The variants of a kernel for one shape of launch. Thread-safe.
 ///

@@ -15,6 +15,11 @@ constexpr unsigned kMostScalarSteps = 60;
 // Beyond this, code is slow to build and its frame is large.
 constexpr size_t kMostVectorSteps = 12000;
 
+// These come from timing the benchmark at every width.
+constexpr unsigned kLongestForTwoRegisters = 800;
+constexpr unsigned kShortestForFourRegisters = 30;
+constexpr unsigned kLongestForFourRegisters = 300;
+
 struct Registers {
   unsigned lanes;  // Of 32 bits.
   unsigned count;
@@ -30,15 +35,16 @@ Registers host_registers() {
 }
 
 /// Several registers for each value hide the latency of its chain of operations, until they start to spill or
-/// the code outgrows the host's decoders. The limits come from timing the benchmark at every width.
+/// the code outgrows the host's decoders.
 unsigned registers_per_value(const isa::PreparedKernel& kernel, const isa::Pressure& pressure, Registers host,
                              bool has_short_rows) {
-  constexpr unsigned kDriverLoops = 2;
+  constexpr unsigned kDriverLoops = 2;  // Over work-groups and over waves.
   const unsigned live = pressure.live_bytes / 4;
-  if (live > host.count * 3 / 4 || pressure.vector_steps > 800) return 1;
+  if (live > host.count * 3 / 4 || pressure.vector_steps > kLongestForTwoRegisters) return 1;
   const bool is_in_loop = pressure.loop_depth > kDriverLoops;
-  const bool gains_from_more =
-      is_in_loop ? 4 * live <= host.count : pressure.vector_steps >= 30 && pressure.vector_steps <= 300;
+  const bool gains_from_more = is_in_loop ? 4 * live <= host.count
+                                          : pressure.vector_steps >= kShortestForFourRegisters &&
+                                                pressure.vector_steps <= kLongestForFourRegisters;
   if (kernel.has_barriers || !gains_from_more || has_short_rows) return 2;
   // Masks have few registers of their own.
   return 8 * live <= host.count && !pressure.diverges ? 8 : 4;
