@@ -7,6 +7,7 @@
 #include "emulator/interpreter/control.hpp"
 #include "emulator/interpreter/decode.hpp"
 #include "emulator/interpreter/per_lane.hpp"
+#include "emulator/interpreter/per_thread.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::interpreter {
@@ -42,7 +43,7 @@ struct Frame {
 };
 
 /// Runs nest and interleave on a thread, so each takes a frame from here and puts it back when it ends.
-thread_local std::vector<Frame> idle_frames;
+using IdleFrames = std::vector<Frame>;
 
 class InterpretedCode final : public engine::Code {
  public:
@@ -52,7 +53,8 @@ class InterpretedCode final : public engine::Code {
         decoded_(decode(program, instruction_set)) {}
 
   void run(const uint64_t* inputs, engine::Runtime& runtime) const override {
-    Frame frame = take_frame();
+    IdleFrames& idle_frames = per_thread<IdleFrames>();
+    Frame frame = take_frame(idle_frames);
     Wave& wave = frame.memory.front();
     wave.active = engine::all_lanes(program_.width);
     wave.waiting = wave.at<Waiting>(decoded_.waiting_stack);
@@ -64,7 +66,7 @@ class InterpretedCode final : public engine::Code {
   }
 
  private:
-  Frame take_frame() const {
+  Frame take_frame(IdleFrames& idle_frames) const {
     Frame frame;
     if (!idle_frames.empty()) {
       frame = std::move(idle_frames.back());

@@ -1,63 +1,10 @@
 #include <algorithm>
-#include <catch2/catch.hpp>
-#include <numeric>
+#include <bit>
 
-#include "emulator/engine/checked_access.hpp"
-#include "tests/engines/engines.hpp"
+#include "tests/engines/fixture.hpp"
 
 namespace lockstep::engine::testing {
 namespace {
-
-constexpr uint64_t kUniform = 5;
-
-/// Runs a body that starts in the block `entry`, with %lane (also as the i64 %wide) and the uniform i32 %n at
-/// hand, and that leaves its answer in the i64 %answer.
-class Fixture {
- public:
-  Fixture(const std::string& body, const std::string& callees = "")
-      : width(GENERATE(1, 4, 32, 128)),
-        engine_(GENERATE(from_range(all_engines()))),
-        code_(engine_.compile(R"(function @main() {
-          entry:
-            %out = input i64 [0]
-            %n = input i32 [1]
-            %lane = lane i32
-            %wide = zext i64 %lane)" +
-                                  body + R"(
-            %offset = shl i64 %wide, 3
-            write %out, i64 1024, %offset, %answer
-            return
-          }
-        )" + callees,
-                              width)) {}
-
-  std::vector<uint64_t> run(Recorder& recorder, uint64_t n = kUniform) const {
-    std::vector<uint64_t> answers(width);
-    code_->run(std::array{address_of(answers), n}.data(), recorder);
-    return answers;
-  }
-
-  void check(const std::function<uint64_t(unsigned lane)>& expected) {
-    INFO(engine_.name << " at width " << width);
-    std::vector<uint64_t> answers;
-    answers.reserve(width);
-    for (unsigned lane = 0; lane < width; ++lane) answers.push_back(expected(lane));
-    CHECK(run(recorder) == answers);
-  }
-
-  uint64_t ballot(const std::function<bool(unsigned lane)>& votes, unsigned half = 0) const {
-    LaneMask mask = 0;
-    for (unsigned lane = 0; lane < width; ++lane) mask |= LaneMask{votes(lane)} << lane;
-    return mask >> (64 * half);
-  }
-
-  const unsigned width;
-  Recorder recorder;
-
- private:
-  Engine engine_;
-  std::unique_ptr<Code> code_;
-};
 
 TEST_CASE("lanes part at a branch and meet again with their own values") {
   Fixture test(R"(
@@ -235,58 +182,6 @@ TEST_CASE("fill and permute reach inactive lanes") {
   test.check([&](unsigned lane) {
     return lane % 3 == 1 ? 0 : filled(lane * 7) + filled(kUniform) * filled(lane ^ 1);
   });
-}
-
-TEST_CASE("the host serves each active lane in turn, or the wave once") {
-  Fixture test(R"(
-    %skips = eq bool %lane, i32 2
-    branch %skips, join, body
-  body:
-    %each = host i64 [print] %wide, 10, %wide
-    %once = host i64 [yield] 3
-    fence [1]
-    %sum = add i64 %each, %once
-    jump join
-  join:
-    %answer = phi i64 entry: 0, body: %sum)");
-  test.check([](unsigned lane) { return lane == 2 ? 0 : 2 * lane + 13; });
-  std::vector<unsigned> lanes(test.width);
-  std::iota(lanes.begin(), lanes.end(), 0);
-  std::erase(lanes, 2);
-  lanes.push_back(0);
-  CHECK(test.recorder.served_lanes == lanes);
-}
-
-TEST_CASE("an observer is shown the chosen lanes at once, and may answer them") {
-  Fixture test(R"(
-    %chosen = ne bool %lane, i32 0
-    %odd = ult bool %lane, i32 3
-    %never = ult bool i32 1000, %lane
-    %small = trunc i8 %lane
-    %sum = observe i32 [checker 5] %chosen, %wide, %n, %odd, %small, f32 0x10
-    %silent = observe i32 [checker 0] bool 1, %lane
-    %unseen = observe i32 [checker 7] %never, %lane
-    observe [debugger 1] bool 1
-    %both = add i32 %sum, %silent
-    %all = add i32 %both, %unseen
-    %answer = zext i64 %all)");
-  test.check(
-      [](unsigned lane) { return lane == 0 ? 0 : 5 + 1 + 2 * lane + kUniform + (lane < 3 ? 1 : 0) + 16; });
-}
-
-TEST_CASE("a run may start another while it waits for the host") {
-  Fixture test(R"(
-    %product = mul i32 %lane, %n
-    %zero = host i64 [yield]
-    %kept = zext i64 %product
-    %answer = add i64 %kept, %zero)");
-  std::vector<uint64_t> inner;
-  test.recorder.while_serving = [&] {
-    Recorder recorder;
-    inner = test.run(recorder, 1000);
-  };
-  test.check([](unsigned lane) { return lane * kUniform; });
-  CHECK(inner.back() == (test.width - 1) * 1000);
 }
 
 }  // namespace
