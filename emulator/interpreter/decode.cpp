@@ -21,10 +21,11 @@ struct Label {
   BlockId block;
 };
 
+/// What is known of one function.
 struct Routine {
   Plan plan;
-  std::vector<uint32_t> registers;  ///< By value.
-  std::vector<uint32_t> results;
+  std::vector<uint32_t> registers;   ///< By value.
+  std::vector<uint32_t> results;     ///< The registers in which it leaves them for its caller.
   std::vector<uint32_t> first_step;  ///< By Label::block.
 };
 
@@ -72,6 +73,7 @@ class Decoder {
   }
 
  private:
+  /// Target `which` of a step is to be the label's step.
   struct Reference {
     uint32_t step;
     unsigned which;
@@ -104,7 +106,9 @@ class Decoder {
   }
 
   Step& emit(const Variant& variant, const Destination& to = {}) {
-    return out_.steps.emplace_back(Step{.run = instruction_set_.find_handler(variant),
+    const Handler handler = instruction_set_.find_handler(variant);
+    ensure(handler != nullptr, "the interpreter has no handler for an operation at this type");
+    return out_.steps.emplace_back(Step{.run = handler,
                                         .result = to.offset,
                                         .chunks = static_cast<uint8_t>(file_.chunks(to.demand)),
                                         .is_uniform = to.is_uniform});
@@ -155,6 +159,7 @@ class Decoder {
     const Destination to = destination(routines_[current_], value);
     Step& step = emit(
         {instruction.op, instruction.type, operands.empty() ? Type::Void : function()[operands[0]].type}, to);
+    ensure(operands.size() <= step.operands.size(), "an operation has more operands than a step");
     step.immediate = instruction.immediate;
     std::ranges::transform(operands, step.operands.begin(), [&](Value operand) { return source(operand); });
     // These two are selections on the active lanes.
@@ -255,6 +260,7 @@ class Decoder {
         save.to.offset = file_.reserve(phi.type, move.to.demand);
         move.from = {save.to.offset, file_.chunk_bytes(phi.type)};
       }
+      // Only on a loop's back edge can one phi of a block be the operand of another.
       if (to <= from) overwritten.insert(move.to.offset);
       moves.push_back(move);
     }
@@ -293,7 +299,7 @@ class Decoder {
   RegisterFile file_;
   std::vector<Routine> routines_;
   std::vector<Reference> references_;
-  uint32_t current_ = 0;
+  uint32_t current_ = 0;  // The function being decoded.
   Decoded out_;
 };
 

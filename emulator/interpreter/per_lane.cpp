@@ -35,7 +35,8 @@ void load_offsets(Wave& wave, const Site& site, engine::LaneAccesses::Words& to)
     to[lane] = shared + formula.extend(to[lane] + lane * formula.lane_step) * formula.scale;
 }
 
-bool show(const Site& site, Wave& wave, LaneMask lanes, engine::LaneAccesses::Words& results) {
+/// Returns whether the observer has set the results.
+bool show_observer(const Site& site, Wave& wave, LaneMask lanes, engine::LaneAccesses::Words& results) {
   std::array<engine::LaneValues, isa::kMostObserved> operands;
   std::array<engine::LaneAccesses::Words, isa::kMostObserved> widened;
   for (size_t index = 0; index < site.arguments.size(); ++index) {
@@ -95,7 +96,7 @@ const Step* observe(const Step* step, Wave& wave) {
   const Site& site = *step->site;
   const LaneMask lanes = wave.active & *wave.at<LaneMask>(step->operands[0].offset);
   engine::LaneAccesses::Words results;
-  const bool has_results = lanes != 0 && show(site, wave, lanes, results);
+  const bool has_results = lanes != 0 && show_observer(site, wave, lanes, results);
   const Type type = site.instruction->type;
   if (type == Type::Void) return step + 1;
   std::memset(wave.at<std::byte>(step->result), 0, wave.width * lane_bytes(type));

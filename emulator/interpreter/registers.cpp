@@ -29,12 +29,13 @@ struct Lifetime {
 };
 
 /// Only registers of one kind are shared: a handler that works in place relies on both having one layout.
+/// There are bools, 32-bit lanes and 64-bit lanes, each for the first chunk or for all.
 constexpr size_t kKinds = 6;
 
 size_t kind_of(const Plan& plan, Value value) {
   const isa::Type type = plan.function()[value].type;
-  return (type == isa::Type::Bool ? 0 : lane_bytes(type) / 2) +
-         (plan.demand(value) == Demand::AllLanes ? 1 : 0);
+  const size_t words = type == isa::Type::Bool ? 0 : lane_bytes(type) / sizeof(uint32_t);
+  return 2 * words + (plan.demand(value) == Demand::AllLanes ? 1 : 0);
 }
 
 class Lifetimes {
@@ -47,7 +48,7 @@ class Lifetimes {
         of_(function_.values.size()) {
     number_instructions();
     for_each_computed([&](Value value, Time time) { note_uses(value, time); });
-    for_each_computed([&](Value value, Time) { settle(value); });
+    for_each_computed([&](Value value, Time) { merge_with_next_value(value); });
   }
 
   const Lifetime& operator[](Value value) const { return of_[value]; }
@@ -112,7 +113,7 @@ class Lifetimes {
 
   /// A loop's phi is written again at the latch. If it is dead by the time its next value is computed, that
   /// value takes its place and the move is saved.
-  void settle(Value phi) {
+  void merge_with_next_value(Value phi) {
     const isa::Instruction& instruction = function_[phi];
     if (instruction.op != Op::Phi || !flow_.is_header(home_[phi])) return;
     const BlockId latch = flow_.latch[home_[phi]];
@@ -163,8 +164,8 @@ std::vector<uint32_t> assign_registers(const Plan& plan, RegisterFile& file) {
 
   std::vector<uint32_t> offsets(function.values.size());
   std::priority_queue<std::pair<Time, Value>, std::vector<std::pair<Time, Value>>, std::greater<>> by_end;
-  std::array<std::vector<uint32_t>, kKinds>
-      unused;  // The last one freed is the likeliest to be in the cache.
+  // Stacks, as the register that was freed last is the likeliest to be in the cache.
+  std::array<std::vector<uint32_t>, kKinds> unused;
   for (const auto& [start, value] : by_start) {
     if (const Value host = lifetimes[value].host; host != kNone) {
       offsets[value] = offsets[host];
