@@ -4,9 +4,6 @@
 
 #include "tests/random_kernels/numbers.hpp"
 
-// Where two parts of one expression both roll dice, they stand in a braced list or in separate statements,
-// whose order is fixed: a seed must give the same kernel with every compiler.
-
 namespace lockstep::random_kernels {
 
 Expression constant(Type type, uint64_t number) {
@@ -87,9 +84,11 @@ Expression Expressions::leaf(Type type, bool uniform) {
 /// The sort of expression that strides and ranges are inferred from.
 Expression Expressions::affine(Type type, bool uniform) {
   Expression e = convert(type, id(uniform));
-  if (dice_.percent(40))
+  if (dice_.percent(40)) {
+    const Expression amount = constant(type, dice_.pick({1, 2, 3, 4, 8, 16}));
     e = binary(dice_.pick({Form::Multiply, Form::ShiftLeft, Form::ShiftRight, Form::Divide, Form::Remainder}),
-               e, constant(type, dice_.pick({1, 2, 3, 4, 8, 16})));
+               e, amount);
+  }
   if (dice_.percent(60))
     e = {dice_.pick({Form::Add, Form::Add, Form::Subtract}), type, {e, leaf(type, true)}};
   return e;
@@ -119,7 +118,7 @@ Expression Expressions::pointer(int depth) {
     return {Form::Conditional, Type::Pointer, {condition(depth - 1), pointer(depth - 1), pointer(depth - 1)}};
   const unsigned index = dice_.below(scope_.variables.size());
   if (scope_.variables[index].type == Type::Pointer) return variable(index);
-  if (!scope_.is_kernel) return dice_.percent(70) ? variable(2) : address(Array::Row);
+  if (!scope_.is_kernel) return dice_.percent(70) ? variable(kHelperParameters - 1) : address(Array::Row);
   return address(
       dice_.pick({Array::Row, Array::Private, kernel_.uses_groups ? Array::Scratch : Array::Private}));
 }
@@ -179,10 +178,11 @@ Expression Expressions::subgroup_operation(int depth) {
   if (dice_.percent(55))
     return {Ballot, Type::UInt, {dice_.percent(60) ? constant(Type::Int, 1) : condition(depth)}};
   const Type type = word_type();
-  if (dice_.percent(25))
-    return {Shuffle,
-            type,
-            {any(type, depth), bounded(Type::UInt, dice_.pick({2, 8, 32, 128}), depth, dice_.percent(30))}};
+  if (dice_.percent(25)) {
+    const Expression value = any(type, depth);
+    const bool from_one_lane = dice_.percent(30);
+    return {Shuffle, type, {value, bounded(Type::UInt, dice_.pick({2, 8, 32, 128}), depth, from_one_lane)}};
+  }
   return {dice_.pick({BroadcastFirst, ReduceAdd, ReduceMax, InclusiveXor, ExclusiveAdd}),
           type,
           {any(type, depth)}};

@@ -1,28 +1,9 @@
 #pragma once
 
-#include <random>
-
+#include "tests/random_kernels/dice.hpp"
 #include "tests/random_kernels/syntax.hpp"
 
 namespace lockstep::random_kernels {
-
-/// Uses the engine's bits directly, as the standard distributions differ between libraries.
-class Dice {
- public:
-  explicit Dice(uint64_t seed) : engine_(seed) {}
-
-  uint64_t bits() { return engine_(); }
-  unsigned below(size_t end) { return bits() % end; }
-  bool percent(unsigned chance) { return below(100) < chance; }
-
-  template <class T>
-  T pick(std::initializer_list<T> choices) {
-    return choices.begin()[below(choices.size())];
-  }
-
- private:
-  std::mt19937_64 engine_;
-};
 
 struct VariableUse {
   Type type;
@@ -35,11 +16,15 @@ struct Helper {
   bool has_barriers;
 };
 
+/// A helper has two numbers and then a pointer as its parameters.
+inline constexpr unsigned kHelperParameters = 3;
+
 /// What the code being generated may use.
 struct Scope {
   bool has_floats = false;
   bool strays = false;  ///< Some indices may be out of bounds.
   bool is_kernel = false;
+  bool may_write = false;
   std::vector<VariableUse> variables;
   std::vector<Helper> helpers;
 };
@@ -71,6 +56,7 @@ class Expressions {
   std::vector<Expression> own_slot(Type type, int depth);
 
  private:
+  /// As any(), but not yet marked as arbitrary.
   Expression unmarked(Type type, int depth, bool uniform);
   Expression literal(Type type);
   Expression id(bool uniform);

@@ -1,10 +1,8 @@
 #include <algorithm>
-#include <bitset>
-#include <cstring>
 #include <span>
 
-#include "isa/immediates.hpp"
 #include "tests/random_kernels/numbers.hpp"
+#include "tests/random_kernels/work_group.hpp"
 
 // Runs the syntax tree on sets of lanes. Lanes part at a condition and rejoin where the statement ends; those
 // that fall into a case run with those that enter there; those that continue rejoin at the end of the
@@ -14,25 +12,10 @@
 namespace lockstep::random_kernels {
 namespace {
 
-constexpr size_t kLargestGroup = 256;
-using Lanes = std::bitset<kLargestGroup>;
-using Values = std::vector<uint64_t>;  // By lane.
-
-class Group {
+class Runner {
  public:
-  Group(const Kernel& kernel, unsigned subgroup_size, Size2 id, Output& output)
-      : kernel_(kernel),
-        subgroup_size_(subgroup_size),
-        id_(id),
-        output_(output),
-        input_(kernel.input),
-        tile_(kernel.local[0] * kernel.local[1]),
-        scratch_(tile_.size() * kSlots),
-        private_(scratch_.size()) {
-    for (const size_t axis : {0, 1})
-      size_[axis] = std::min(kernel.local[axis], kernel.global[axis] - id[axis] * kernel.local[axis]);
-    count_ = size_[0] * size_[1];
-  }
+  Runner(const Kernel& kernel, WorkGroup& group)
+      : kernel_(kernel), group_(group), count_(group.lane_count()) {}
 
   void run() { call(kernel_.functions.back(), {}, ~Lanes() >> (kLargestGroup - count_)); }
 
@@ -66,43 +49,6 @@ class Group {
     for_each(lanes, [&](unsigned lane) { to[lane] = from[lane]; });
   }
 
-  unsigned local_id(unsigned lane, size_t axis) const {
-    return axis == 0 ? lane % size_[0] : lane / size_[0];
-  }
-  unsigned position(unsigned lane, size_t axis) const {
-    return id_[axis] * kernel_.local[axis] + local_id(lane, axis);
-  }
-  unsigned item(unsigned lane) const { return position(lane, 1) * kernel_.global[0] + position(lane, 0); }
-
-  std::span<uint32_t> elements(Array array, unsigned lane) {
-    switch (array) {
-      case Array::Input: return input_;
-
-      case Array::Table: return table_;
-      case Array::Tile: return tile_;
-      case Array::Counters: return output_.counters;
-      case Array::Column: return std::span(output_.columns).subspan(item(lane));
-      case Array::Row: return std::span(output_.rows).subspan(item(lane) * kSlots, kSlots);
-      case Array::Scratch: return std::span(scratch_).subspan(lane * kSlots, kSlots);
-      case Array::Private: return std::span(private_).subspan(lane * kSlots, kSlots);
-    }
-    return {};
-  }
-
-  void* locate(Type type, uint64_t pointer, uint64_t index, unsigned lane) {
-    const std::span bytes = std::as_writable_bytes(elements(static_cast<Array>(pointer), lane));
-    const unsigned size = bit_width(type) / 8;
-    if (index < bytes.size() / size) return &bytes[index * size];
-    output_.left_bounds = true;
-    return &(nowhere_ = 0);
-  }
-
-  uint64_t load(Type type, uint64_t pointer, uint64_t index, unsigned lane) {
-    uint64_t number = 0;
-    std::memcpy(&number, locate(type, pointer, index, lane), bit_width(type) / 8);
-    return wrap(type, number);
-  }
-
   Values call(const Function& function, std::vector<Values> arguments, const Lanes& lanes) {
     Frame frame{std::move(arguments), Values(count_)};
     for (const Type type : std::span(function.variables).subspan(function.parameters))
@@ -111,71 +57,6 @@ class Group {
     const Lanes fell_off = run(function.body, lanes, frame, {unused, unused});
     assign(frame.result, fell_off, frame.variables[0]);
     return frame.result;
-  }
-
-  uint64_t over_subgroup(const Expression& e, const std::vector<Values>& operands, const Lanes& lanes,
-                         unsigned lane) const {
-    const unsigned first = lane - lane % subgroup_size_;
-    const auto fold = [&](Form combine, uint64_t result, unsigned end) {
-      for (unsigned other = first; other < std::min(end, count_); ++other) {
-        if (lanes[other]) result = apply(combine, e.type, e.type, result, operands[0][other]);
-      }
-      return result;
-    };
-    unsigned leader = first;
-    while (!lanes[leader]) ++leader;
-    switch (e.form) {
-      case Form::Ballot: {
-        uint32_t mixed = 0;
-        for (unsigned bit = 0; bit < subgroup_size_ && first + bit < count_; ++bit) {
-          if (lanes[first + bit] && operands[0][first + bit] != 0) mixed += (bit / 32 * 2 + 1) << bit % 32;
-        }
-        return mixed;
-      }
-      case Form::Any: return fold(Form::Or, 0, first + subgroup_size_) != 0;
-      case Form::Elect: return lane == leader;
-      case Form::BroadcastFirst: return operands[0][leader];
-      case Form::Shuffle: {
-        const uint64_t source = first + operands[1][lane];
-        const bool takes_part = operands[1][lane] < subgroup_size_ && source < count_ && lanes[source];
-        return takes_part ? operands[0][source] : wrap(e.type, isa::kPoison);
-      }
-      case Form::ReduceAdd: return fold(Form::Add, 0, first + subgroup_size_);
-      case Form::ReduceMax: return fold(Form::Max, operands[0][lane], first + subgroup_size_);
-      case Form::InclusiveXor: return fold(Form::Xor, 0, lane + 1);
-      default: return fold(Form::Add, 0, lane);
-    }
-  }
-
-  uint64_t in_lane(const Expression& e, const std::vector<Values>& operands, const Lanes& lanes,
-                   unsigned lane) {
-    const auto operand = [&](size_t i) { return i < operands.size() ? operands[i][lane] : 0; };
-    switch (e.form) {
-      case Form::Constant:
-      case Form::Address: return e.number;
-      case Form::GlobalId: return kernel_.offset[e.number] + position(lane, e.number);
-      case Form::LocalId: return local_id(lane, e.number);
-      case Form::GroupId: return id_[e.number];
-      case Form::LocalSize: return size_[e.number];
-      case Form::Argument: return kernel_.argument;
-      case Form::Item: return item(lane);
-      case Form::ItemCount: return kernel_.item_count();
-      case Form::LocalItem: return lane;
-      case Form::LocalItemCount: return count_;
-      case Form::SubgroupId: return lane / subgroup_size_;
-      case Form::SubgroupLocalId: return lane % subgroup_size_;
-      case Form::SubgroupSize: return std::min(subgroup_size_, count_ - (lane - lane % subgroup_size_));
-      case Form::Load: return load(e.type, operand(0), operand(1), lane);
-      case Form::LoadFour: {
-        uint32_t mixed = 0;
-        for (unsigned i = 0; i < 4; ++i)
-          mixed += (2 * i + 1) * load(Type::UInt, operand(0), 4 * operand(1) + i, lane);
-        return mixed;
-      }
-      default:
-        if (e.form >= Form::Ballot) return over_subgroup(e, operands, lanes, lane);
-        return apply(e.form, e.type, e.operands[0].type, operand(0), operand(1), operand(2));
-    }
   }
 
   Lanes where(const Expression& condition, const Lanes& lanes, Frame& frame) {
@@ -208,7 +89,7 @@ class Group {
     }
     const std::vector<Values> operands = evaluate(e.operands, lanes, frame);
     if (e.form == Form::Call) return call(kernel_.functions[e.number], operands, lanes);
-    return each(lanes, [&](unsigned lane) { return in_lane(e, operands, lanes, lane); });
+    return each(lanes, [&](unsigned lane) { return group_.in_lane(e, operands, lanes, lane); });
   }
 
   /// These give the lanes that reach the end.
@@ -226,17 +107,7 @@ class Group {
         assign(frame.variables[s.variable], lanes, evaluate(s.expressions[0], lanes, frame));
         return lanes;
       case Store:
-      case Atomic: {
-        const std::vector<Values> values = evaluate(s.expressions, lanes, frame);
-        for_each(lanes, [&](unsigned lane) {
-          const Type type = s.expressions[2].type;
-          uint64_t number = values[2][lane];
-          if (s.kind == Atomic)
-            number = apply(s.combine, type, type, load(type, values[0][lane], values[1][lane], lane), number);
-          std::memcpy(locate(type, values[0][lane], values[1][lane], lane), &number, bit_width(type) / 8);
-        });
-        return lanes;
-      }
+      case Atomic: write(s, lanes, frame); return lanes;
       case Barrier: return s.blocks.empty() ? lanes : run(s.blocks[0], lanes, frame, exits);
       case If: {
         const Lanes holds = where(s.expressions[0], lanes, frame);
@@ -255,6 +126,18 @@ class Group {
         break;
     }
     return {};
+  }
+
+  void write(const Statement& s, const Lanes& lanes, Frame& frame) {
+    const std::vector<Values> values = evaluate(s.expressions, lanes, frame);
+    const Type type = s.expressions[2].type;
+    for_each(lanes, [&](unsigned lane) {
+      const uint64_t pointer = values[0][lane], index = values[1][lane];
+      uint64_t number = values[2][lane];
+      if (s.kind == Statement::Kind::Atomic)
+        number = apply(s.combine, type, type, group_.load(type, pointer, index, lane), number);
+      group_.store(type, pointer, index, lane, number);
+    });
   }
 
   Lanes run_switch(const Statement& s, const Lanes& lanes, Frame& frame, Exits exits) {
@@ -301,14 +184,8 @@ class Group {
   }
 
   const Kernel& kernel_;
-  unsigned subgroup_size_;
-  Size2 id_;
-  Size2 size_{};
+  WorkGroup& group_;
   unsigned count_;
-  Output& output_;
-  std::array<uint32_t, kSlots> table_ = kTable;
-  std::vector<uint32_t> input_, tile_, scratch_, private_;
-  uint64_t nowhere_ = 0;
 };
 
 }  // namespace
@@ -316,8 +193,10 @@ class Group {
 Output run_model(const Kernel& kernel, unsigned subgroup_size) {
   Output output(kernel);
   for (unsigned y = 0; y * kernel.local[1] < kernel.global[1]; ++y) {
-    for (unsigned x = 0; x * kernel.local[0] < kernel.global[0]; ++x)
-      Group(kernel, subgroup_size, {x, y}, output).run();
+    for (unsigned x = 0; x * kernel.local[0] < kernel.global[0]; ++x) {
+      WorkGroup group(kernel, subgroup_size, {x, y}, output);
+      Runner(kernel, group).run();
+    }
   }
   return output;
 }

@@ -8,9 +8,6 @@
 #include "tests/random_kernels/harness.hpp"
 #include "tests/random_kernels/reduce.hpp"
 
-// LOCKSTEP_TEST_FIRST_SEED and LOCKSTEP_TEST_SEEDS choose other kernels; with LOCKSTEP_TEST_REDUCE=1 a
-// failing one is made small before it is shown.
-
 namespace lockstep::random_kernels {
 namespace {
 
@@ -21,18 +18,13 @@ struct Trial {
   bool is_checked = false;
 };
 
-device::Argument buffer(const std::vector<uint32_t>& words) {
-  return device::PointerArgument{{reinterpret_cast<uint64_t>(words.data()), words.size() * sizeof(uint32_t)}};
-}
-
 device::Launch describe_launch(const Kernel& kernel, Trial trial, Output& output) {
-  const auto argument = std::bit_cast<std::array<uint8_t, sizeof kernel.argument>>(kernel.argument);
   return {.range = {.dimensions = kernel.local[1] == 1 ? 1U : 2U,
                     .offset = {kernel.offset[0], kernel.offset[1], 0},
                     .global = {kernel.global[0], kernel.global[1], 1},
                     .local = device::Size3{kernel.local[0], kernel.local[1], 1}},
           .arguments = {buffer(kernel.input), buffer(output.rows), buffer(output.columns),
-                        buffer(output.counters), std::vector(argument.begin(), argument.end())},
+                        buffer(output.counters), scalar(kernel.argument)},
           .subgroup_size = trial.subgroup_size,
           .engine = trial.engine,
           .exact_subgroups = trial.is_exact,
@@ -111,19 +103,19 @@ std::optional<Failure> first_failure(const Kernel& kernel, const std::vector<Tri
 /// each.
 std::vector<Trial> trials_for(uint64_t seed) {
   const auto size = [&](uint64_t shift) { return 1U << (seed + shift) % 8; };
+  const Engine under_checks = seed % 4 == 0 && tests_jit() ? Engine::Jit : Engine::Interpreter;
   std::vector<Trial> trials = {
-      {Engine::Interpreter, size(0)},
-      {Engine::Interpreter, size(3), true},
-      {Engine::Interpreter, size(5)},
-      {seed % 4 == 0 && setting("LOCKSTEP_TEST_JIT", 1) != 0 ? Engine::Jit : Engine::Interpreter,
-       size(seed / 8), true, true}};
-  if (setting("LOCKSTEP_TEST_JIT", 1) != 0) trials.push_back({Engine::Jit, size(0), seed / 8 % 3 == 2});
+      {.engine = Engine::Interpreter, .subgroup_size = size(0)},
+      {.engine = Engine::Interpreter, .subgroup_size = size(3), .is_exact = true},
+      {.engine = Engine::Interpreter, .subgroup_size = size(5)},
+      {.engine = under_checks, .subgroup_size = size(seed / 8), .is_exact = true, .is_checked = true}};
+  if (tests_jit())
+    trials.push_back({.engine = Engine::Jit, .subgroup_size = size(0), .is_exact = seed / 8 % 3 == 2});
   return trials;
 }
 
 TEST_CASE("both engines do what the source of a random kernel says") {
-  const uint64_t first = setting("LOCKSTEP_TEST_FIRST_SEED", 0);
-  const uint64_t seed = GENERATE_COPY(range(first, first + setting("LOCKSTEP_TEST_SEEDS", 48)));
+  const uint64_t seed = GENERATE(from_range(seeds(48)));
   CAPTURE(seed);
   Kernel kernel = generate(seed);
   std::optional<Failure> failure = first_failure(kernel, trials_for(seed));
@@ -131,7 +123,7 @@ TEST_CASE("both engines do what the source of a random kernel says") {
     SUCCEED();
     return;
   }
-  if (setting("LOCKSTEP_TEST_REDUCE", 0) != 0) {
+  if (reduces_failures()) {
     const std::vector<Trial> trial = {failure->trial};
     kernel = reduce(kernel, [&](const Kernel& smaller) { return first_failure(smaller, trial).has_value(); });
     failure = first_failure(kernel, trial).value_or(*failure);

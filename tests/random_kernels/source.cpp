@@ -19,12 +19,6 @@ uint float_bits(float x) { return isnan(x) ? 0 : as_uint(x); }
 ulong double_bits(double x) { return isnan(x) ? 0 : as_ulong(x); }
 )";
 
-const char* name_of(Type type) {
-  constexpr std::array kNames = {"char", "uchar", "short", "ushort", "int",  "uint",
-                                 "long", "ulong", "float", "double", "uint*"};
-  return kNames[static_cast<size_t>(type)];
-}
-
 std::string literal(Type type, uint64_t number) {
   switch (type) {
     case Type::Float: return fmt::format("({:a}f)", std::bit_cast<double>(number));

@@ -16,10 +16,15 @@ constexpr bool is_float(Type type) { return type == Type::Float || type == Type:
 constexpr bool is_signed(Type type) { return static_cast<int>(type) % 2 == 0; }
 constexpr unsigned bit_width(Type integer) { return 8U << (static_cast<unsigned>(integer) / 2); }
 
+constexpr const char* name_of(Type type) {
+  constexpr std::array kNames = {"char", "uchar", "short", "ushort", "int",  "uint",
+                                 "long", "ulong", "float", "double", "uint*"};
+  return kNames[static_cast<size_t>(type)];
+}
+
 /// Of uint, though a load or store may take them as another type.
 enum class Array {
-  Input,  ///< Global and read-only.
-
+  Input,     ///< Global and read-only.
   Table,     ///< Constant.
   Tile,      ///< Local, with an element for each work-item. Written only between two barriers.
   Counters,  ///< Global. Element i is only ever updated with kAtomics[i].
