@@ -32,6 +32,7 @@ find_package(CLBlast QUIET)
 if(CLBlast_FOUND)
   add_executable(lockstep-bench-gemm gemm/main.cpp)
   target_link_libraries(lockstep-bench-gemm PRIVATE clblast OpenCL::OpenCL fmt::fmt)
+  target_compile_definitions(lockstep-bench-gemm PRIVATE CL_TARGET_OPENCL_VERSION=120)
   add_dependencies(lockstep-bench lockstep-bench-gemm)
 endif()
 

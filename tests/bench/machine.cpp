@@ -5,10 +5,13 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstring>
 #include <fstream>
+#include <functional>
 #include <memory>
+#include <span>
 #include <thread>
 
 #include "tests/bench/stopwatch.hpp"

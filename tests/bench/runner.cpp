@@ -4,12 +4,37 @@
 
 #include <fstream>
 #include <iomanip>
+#include <sstream>
 
 #include "tests/bench/probes/probes.hpp"
 
 namespace lockstep::bench {
+namespace {
 
 namespace fs = std::filesystem;
+
+fs::path own_program() { return fs::read_symlink("/proc/self/exe"); }
+
+Measurement with_figures(Measurement run) {
+  std::istringstream lines(run.detail);
+  std::string heading;
+  for (std::string line; std::getline(lines, line);) {
+    std::istringstream words(line);
+    std::string name, colon;
+    double number = 0;
+    if (!(words >> name)) continue;
+    if (words >> colon >> number && colon == ":") {
+      run.figures[heading + name] = number;
+    } else {
+      heading = name + " ";
+    }
+  }
+  return run;
+}
+
+}  // namespace
+
+fs::path program_beside_us(const std::string& name) { return own_program().replace_filename(name); }
 
 Platform Platform::parse(const std::vector<std::string>& words) {
   if (words.size() < 2) throw std::runtime_error("--platform takes NAME ICD [VARIABLE=VALUE...]");
@@ -35,6 +60,7 @@ Measurement Runner::execute(const Platform& platform, const std::vector<std::str
   const cli::TemporaryDirectory folder;
   const fs::path log = folder.path() / "log";
   cli::Environment environment = platform.environment;
+  // Unless the platform names a cache of its own. A variable with no value is removed.
   environment.insert({{"XDG_CACHE_HOME", cache.path()}, {"LOCKSTEP_CACHE_DIR", {}}, {"POCL_CACHE_DIR", {}}});
   const cli::Termination termination = cli::run_process({command, environment, log, timeout_});
 
@@ -47,8 +73,8 @@ Measurement Runner::execute(const Platform& platform, const std::vector<std::str
   return measurement;
 }
 
-Measurement Runner::note(Measurement measurement, const Platform& platform,
-                         const std::vector<std::string>& what) {
+Measurement Runner::report_failure(Measurement measurement, const Platform& platform,
+                                   const std::vector<std::string>& what) {
   if (!measurement.failure.empty()) {
     fmt::print(stderr, "{} on {}: {}\n{}", fmt::join(what, " "), platform.name, measurement.failure,
                measurement.detail);
@@ -59,14 +85,14 @@ Measurement Runner::note(Measurement measurement, const Platform& platform,
 
 Measurement Runner::run(const Platform& platform, const std::vector<std::string>& command,
                         const Cache& cache) {
-  return note(execute(platform, command, cache), platform, command);
+  return report_failure(with_figures(execute(platform, command, cache)), platform, command);
 }
 
 Measurement Runner::probe(const Platform& platform, const std::vector<std::string>& words,
                           const Cache& cache) {
   const cli::TemporaryDirectory folder;
   const fs::path path = folder.path() / "result";
-  std::vector<std::string> command{fs::read_symlink("/proc/self/exe"), "--probe", path};
+  std::vector<std::string> command{own_program(), "--probe", path};
   command.insert(command.end(), words.begin(), words.end());
   Measurement measurement = execute(platform, command, cache);
   if (measurement.failure.empty()) {
@@ -74,7 +100,7 @@ Measurement Runner::probe(const Platform& platform, const std::vector<std::strin
     if (!(result >> std::quoted(measurement.failure))) measurement.failure = "crashed";
     for (std::string name; result >> name;) result >> measurement.figures[name];
   }
-  return note(std::move(measurement), platform, words);
+  return report_failure(std::move(measurement), platform, words);
 }
 
 void serve_probe(const std::vector<std::string>& words) {

@@ -17,6 +17,8 @@ struct Platform {
   Platform with(const std::string& variable, const std::string& value) const;
 };
 
+std::filesystem::path program_beside_us(const std::string& name);
+
 /// Where platforms keep compiled code, in place of the user's own folder. It starts empty.
 using Cache = cli::TemporaryDirectory;
 
@@ -27,7 +29,8 @@ class Runner {
 
   /// `words` name a probe and give its arguments.
   Measurement probe(const Platform& platform, const std::vector<std::string>& words, const Cache& cache = {});
-  /// Runs any program. What it prints is the detail.
+  /// Runs any program. What it prints is the detail, and each line "NAME : NUMBER" of that is a figure. The
+  /// first word of the last other line, which is its heading, goes before the name.
   Measurement run(const Platform& platform, const std::vector<std::string>& command, const Cache& cache = {});
 
   int failures(const Platform& platform) { return failures_[platform.name]; }
@@ -35,7 +38,9 @@ class Runner {
  private:
   Measurement execute(const Platform& platform, const std::vector<std::string>& command,
                       const Cache& cache) const;
-  Measurement note(Measurement measurement, const Platform& platform, const std::vector<std::string>& what);
+  /// If it failed, says so and counts it.
+  Measurement report_failure(Measurement measurement, const Platform& platform,
+                             const std::vector<std::string>& what);
 
   std::chrono::duration<double> timeout_;
   std::map<std::string, int> failures_;

@@ -37,6 +37,10 @@ Series ratios(const Series& numerators, const Series& denominators) {
   return series;
 }
 
+Series percentages(const Series& parts, const Series& wholes) {
+  return ratios(parts, ratios(wholes, Series(wholes.size(), 100)));
+}
+
 Figure geometric_mean(const Series& series) {
   const std::vector<double> values = present(series);
   double logarithms = 0;

@@ -12,6 +12,7 @@ using Measurements = std::vector<Measurement>;
 
 Series pick(const Measurements& measurements, const std::string& figure);
 Series ratios(const Series& numerators, const Series& denominators);
+Series percentages(const Series& parts, const Series& wholes);
 /// These three pass over absent figures.
 Figure geometric_mean(const Series& series);
 Figure least(const Series& series);

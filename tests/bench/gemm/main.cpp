@@ -12,6 +12,10 @@
 namespace lockstep::bench {
 namespace {
 
+constexpr double kRepeatMs = 700;
+/// One element in this many is checked. It is prime, so that they lie in every column.
+constexpr size_t kCheckedStep = 97;
+
 /// Small whole numbers, so that every order of summation gives the same product.
 std::vector<float> matrix(size_t n, size_t period) {
   std::vector<float> values(n * n);
@@ -37,10 +41,10 @@ double gigaflops(const Target& target, size_t n) {
     return stopwatch.milliseconds();
   };
   double best_ms = multiply();
-  for (const Stopwatch all; all.milliseconds() < 700;) best_ms = std::min(best_ms, multiply());
+  for (const Stopwatch all; all.milliseconds() < kRepeatMs;) best_ms = std::min(best_ms, multiply());
 
   target.queue.enqueueReadBuffer(device_c, CL_TRUE, 0, c.size() * sizeof(float), c.data());
-  for (size_t i = 0; i < c.size(); i += 97) {
+  for (size_t i = 0; i < c.size(); i += kCheckedStep) {
     float expected = 0;
     for (size_t k = 0; k < n; ++k) expected += a[i / n * n + k] * b[k * n + i % n];
     if (c[i] != expected)

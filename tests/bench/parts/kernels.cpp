@@ -13,7 +13,7 @@ namespace lockstep::bench {
 namespace {
 
 void add_roofline(Table& table, const Measurements& measurements) {
-  Series limits, percentages;
+  Series limits;
   Names causes;
   for (const Measurement& run : measurements) {
     Figure computing, moving;
@@ -23,12 +23,11 @@ void add_roofline(Table& table, const Measurements& measurements) {
       moving = 1000 * *run["bytes"] / peak_bandwidth(*run["bytes"]);
     }
     limits.push_back(std::max(computing, moving));
-    percentages.push_back(ratio(limits.back(), ratio(run["run_ms"], 100)));
     causes.emplace_back(!moving ? "" : computing > moving ? "compute" : "memory");
   }
   table.add("Limit", limits);
   table.add_text("Set by", causes);
-  table.add("% of limit", percentages);
+  table.add("% of limit", percentages(limits, pick(measurements, "run_ms")));
 }
 
 /// Returns a bar for each kernel, against the second platform.

@@ -1,8 +1,6 @@
 // Measures that others wrote: clpeak, and CLBlast's matrix multiplication.
 #include <fmt/core.h>
 
-#include <sstream>
-
 #include "tests/bench/machine.hpp"
 #include "tests/bench/parts/parts.hpp"
 
@@ -21,7 +19,7 @@ struct Row {
 Series compare(Bench& bench, const Names& command, const std::vector<Row>& rows, const std::string& title,
                const std::string& caption) {
   Names labels;
-  Series limits, percentages;
+  Series limits, shares;
   for (const Row& row : rows) {
     labels.push_back(row.label);
     limits.emplace_back(row.limit / kGiga);
@@ -29,37 +27,20 @@ Series compare(Bench& bench, const Names& command, const std::vector<Row>& rows,
   Table table("Test", labels);
   table.add("Limit", limits);
   for (const Platform& platform : bench.platforms) {
-    const Measurement run = with_figures(bench.runner.run(platform, command));
+    const Measurement run = bench.runner.run(platform, command);
     Series rates;
     for (const Row& row : rows) rates.push_back(run[row.figure]);
     table.add(run.failure.empty() ? platform.name : fmt::format("{} ({})", platform.name, run.failure),
               rates);
     if (&platform != &bench.subject()) continue;
-    percentages = ratios(rates, ratios(limits, Series(rows.size(), 100)));
-    table.add("% of limit", percentages);
+    shares = percentages(rates, limits);
+    table.add("% of limit", shares);
   }
   bench.report.add_table(title, caption, table);
-  return percentages;
+  return shares;
 }
 
 }  // namespace
-
-Measurement with_figures(Measurement run) {
-  std::istringstream lines(run.detail);
-  std::string heading;
-  for (std::string line; std::getline(lines, line);) {
-    std::istringstream words(line);
-    std::string name, colon;
-    double number = 0;
-    if (!(words >> name)) continue;
-    if (words >> colon >> number && colon == ":") {
-      run.figures[heading + name] = number;
-    } else {
-      heading = name + " ";
-    }
-  }
-  return run;
-}
 
 void measure_clpeak(Bench& bench) {
   constexpr double kBeyondCaches = 512 << 20;
@@ -75,15 +56,14 @@ void measure_clpeak(Bench& bench) {
   add("compute", "Single-precision", "float", peak_operations(Arithmetic::Float));
   add("compute", "Double-precision", "double", peak_operations(Arithmetic::Double));
   add("compute", "Integer", "int", peak_integer_multiply_adds());
-  const Series percentages =
+  const Series shares =
       compare(bench, {"clpeak", "--global-bandwidth", "--compute-sp", "--compute-dp", "--compute-integer"},
               rows, "clpeak", "Gigabytes, or thousands of millions of operations, a second.");
-  bench.report.add_target("clpeak, in percent of the machine's limit", labels, percentages,
-                          Bound::at_least(85));
+  bench.report.add_target("clpeak, in percent of the machine's limit", labels, shares, Bound::at_least(85));
 }
 
 void measure_gemm(Bench& bench) {
-  Names command{std::filesystem::read_symlink("/proc/self/exe").replace_filename("lockstep-bench-gemm")};
+  Names command{program_beside_us("lockstep-bench-gemm")};
   if (!std::filesystem::exists(command[0]))
     throw std::runtime_error("the benchmark was built without CLBlast");
   std::vector<Row> rows;

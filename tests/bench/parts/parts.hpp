@@ -46,9 +46,6 @@ struct Bench {
   }
 };
 
-/// Adds a figure for each line "NAME : NUMBER" of the output, named after the last heading and itself.
-Measurement with_figures(Measurement run);
-
 void measure_large_kernels(Bench& bench);
 void measure_small_kernels(Bench& bench);
 void measure_starts(Bench& bench);

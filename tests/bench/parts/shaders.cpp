@@ -9,13 +9,12 @@ void measure_shaders(Bench& bench) {
     return fs::exists(fs::path(LOCKSTEP_BENCH_SHADERS) / (kernel.name + ".comp"));
   });
   if (names.empty()) return;
-  const std::string program = fs::read_symlink("/proc/self/exe").replace_filename("lockstep-bench-shader");
+  const std::string program = program_beside_us("lockstep-bench-shader");
   const Platform lavapipe{"lavapipe"};
   Measurements ours, theirs, twins;
   for (const std::string& name : names) {
     const auto time = [&](const Platform& platform, const char* target) {
-      return with_figures(
-          bench.runner.run(platform, {program, target, name, "large", bench.seconds}, bench.shared_cache));
+      return bench.runner.run(platform, {program, target, name, "large", bench.seconds}, bench.shared_cache);
     };
     ours.push_back(time(bench.subject(), "lockstep"));
     twins.push_back(bench.time_kernels({bench.subject()}, {name}, "large")[0][0]);

@@ -1,7 +1,6 @@
 // Checks and times one kernel of the benchmark.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <fstream>
 #include <sstream>
 
@@ -28,8 +27,10 @@ using Region = std::array<size_t, 3>;
 Region whole(ImageSize image) { return {image.width, image.height, 1}; }
 
 std::string read_file(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  if (!file) throw std::runtime_error(fmt::format("cannot read '{}'", path));
   std::ostringstream bytes;
-  bytes << std::ifstream(path, std::ios::binary).rdbuf();
+  bytes << file.rdbuf();
   return bytes.str();
 }
 

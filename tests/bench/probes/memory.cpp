@@ -32,7 +32,7 @@ bool descends_from_us(const fs::path& process) {
 
 double reset_peak() {
   malloc_trim(0);  // Or what we have freed would be the platform's for nothing.
-  std::ofstream("/proc/self/clear_refs") << "5";
+  std::ofstream("/proc/self/clear_refs") << "5";  // Makes the peak what is resident now.
   return peak_of("/proc/self");
 }
 

@@ -6,7 +6,7 @@
 // are the push constants, and the local size is specialisation constants 0 and 1.
 #include <fmt/core.h>
 
-#include <cstring>
+#include <algorithm>
 #include <optional>
 
 #include "emulator/device/source_file.hpp"

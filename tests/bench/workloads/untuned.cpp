@@ -93,10 +93,8 @@ void lattice_boltzmann(Workload& w) {
     const double ux = std::inner_product(f.begin(), f.end(), kStepX.begin(), 0.0) / density;
     const double uy = std::inner_product(f.begin(), f.end(), kStepY.begin(), 0.0) / density;
     for (int d = 0; d < 9; ++d) {
-      const double weight = d == 0  ? 4.0 / 9
-                            : d < 5 ? 1.0 / 9
-                                    : 1.0 / 36,
-                   along = kStepX[d] * ux + kStepY[d] * uy;
+      const double weight = d == 0 ? 4.0 / 9 : d < 5 ? 1.0 / 9 : 1.0 / 36;
+      const double along = kStepX[d] * ux + kStepY[d] * uy;
       const double settled =
           weight * density * (1 + 3 * along + 4.5 * along * along - 1.5 * (ux * ux + uy * uy));
       out[d * cells + i] = f[d] + omega * (settled - f[d]);
