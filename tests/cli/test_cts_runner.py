@@ -63,6 +63,16 @@ def test_a_test_with_no_verdict_fails():
     assert "0 pass, 1 fail" in run_cts("some:hangs", "--engines=jit", "--timeout=0.2", status=1).stdout
 
 
+@pytest.mark.parametrize("results", [
+    '{"results": {"pas', '{"results": {"other": "pass"}}', '{"results": {"passes": "unknown"}}'])
+def test_a_garbled_verdict_fails_only_its_test(results):
+    writing = "json.dump(dict(results={test: result}), file)"
+    Path("built cts/some/test_some").write_text(
+        SUITE.replace(writing, f"file.write({results!r}) if test == 'passes' else {writing}"))
+    assert "0 pass, 1 fail, 1 skip" in run_cts("some:passes,skips", "--engines=jit", status=1).stdout
+    assert Path("logs/some-jit-32/passes.log").read_text().endswith("Ended with no verdict.\n")
+
+
 def test_unknown_names_are_refused():
     assert "it has: some" in run_cts("other", status=2).stderr
     assert "has no test other" in run_cts("some:other", status=2).stderr

@@ -51,6 +51,15 @@ def find_suite(folder: Path, request: str, environment: dict[str, str]) -> Suite
     return Suite(name, programs[name], tests, options, takes_names=len(listed) > 1)
 
 
+def read_verdict(path: Path, test: str) -> str | None:
+    """One of RESULTS, if the file that the suite wrote has one for the test."""
+    try:
+        verdict = json.loads(path.read_text())["results"][test]
+    except (OSError, ValueError, KeyError):
+        return None
+    return str(verdict) if verdict in RESULTS else None
+
+
 def run_test(suite: Suite, test: str, environment: dict[str, str], log: Path, timeout: float) -> str:
     """Each test has a process and a cache of its own, so that a crash or a hang fails only that one."""
     with tempfile.TemporaryDirectory() as scratch, log.open("w") as output:
@@ -64,9 +73,12 @@ def run_test(suite: Suite, test: str, environment: dict[str, str], log: Path, ti
         except subprocess.TimeoutExpired:
             print(f"Stopped after {timeout:g} seconds.", file=output)
             return "fail"
-        if process.returncode != 0 or not verdicts.exists():
+        if process.returncode != 0:
+            print(f"Ended with status {process.returncode}.", file=output)
             return "fail"
-        return str(json.loads(verdicts.read_text())["results"][test])
+        if (verdict := read_verdict(verdicts, test)) is None:
+            print("Ended with no verdict.", file=output)
+        return verdict or "fail"
 
 
 def run_suite(suite: Suite, environment: dict[str, str], logs: Path, timeout: float, label: str) -> bool:
