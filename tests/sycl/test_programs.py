@@ -7,11 +7,13 @@ from pathlib import Path
 
 import pytest
 
+# The command line's tests lend their harness, and the fixture that keeps out the user's settings and cache.
 sys.path.append(str(Path(__file__).parents[1] / "cli"))
+from conftest import clean_surroundings  # noqa: E402, F401
 from harness import BUILD, ENGINES, lockstep  # noqa: E402
 
 BUILT = BUILD / "sycl"
-SYCL_LS = Path(os.environ["DPCPP"]) / "bin" / "sycl-ls"
+SYCL_LS = Path(os.environ["DPCPP"]).resolve() / "bin" / "sycl-ls"
 SOURCES = Path(__file__).parent / "programs"
 NAMES = sorted(source.stem for source in SOURCES.glob("*.cpp"))
 TIMED = [name for name in NAMES if name.startswith("timed_")]

@@ -101,7 +101,6 @@ void virtual_functions(sycl::queue& queue) {
 void hints(sycl::queue& queue) {
   auto values = tabulate<int>(queue, kItems, [](size_t i) { return i; });
   const experimental::properties properties{
-
       intel::read_hint<intel::cache_control<intel::cache_mode::cached, experimental::cache_level::L1>>};
   using Cached = experimental::annotated_ptr<int, std::remove_const_t<decltype(properties)>>;
   expect_in_groups(

@@ -1,6 +1,6 @@
 #include "expect.hpp"
 
-// This one does not stand alone.
+// This header compiles only after sycl.hpp.
 #include <sycl/ext/oneapi/experimental/alloca.hpp>
 
 struct Filter {
