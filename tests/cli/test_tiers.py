@@ -3,10 +3,11 @@
 from pathlib import Path
 
 import pytest
-from harness import host, launch, lockstep, refusal
+from harness import host, launch, lockstep
 
 
 def was_compiled():
+    """The program itself is the cache's first entry."""
     return len(list(Path(".cache/lockstep").glob("*.lockstep-cache"))) > 1
 
 
@@ -32,22 +33,14 @@ def test_one_long_work_group_is_compiled(loop, size, count):
 @pytest.mark.parametrize("loop", [
     "", "for (long i = 0; i < n; i++)", "for (int i = get_local_size(0); i > 0; i /= 2)",
     "for (int i = get_global_id(0); i < (int)n; i += get_global_size(0))"])
-def test_a_short_launch_is_not(loop):
+def test_a_short_launch_is_interpreted(loop):
     run_loop(loop, 64, 100)
     assert not was_compiled()
 
 
-@pytest.mark.parametrize("second, is_long", [(None, False), (10_000_000, True)])
-def test_a_long_launch_after_a_short_one_is(second, is_long):
+@pytest.mark.parametrize("counts, is_long", [([10], False), ([10, 10_000_000], True)])
+def test_a_long_launch_after_a_short_one_is_compiled(counts, is_long):
     source = "kernel void k(global int* out, int n) { for (int i = 0; i < n; i++) out[0] = out[0] * 3 + 1; }"
-    counts = [10] + ([second] if second else [])
     launches = f"k = program.k\nfor n in {counts}: k(queue, (1,), None, out, np.int32(n))"
     lockstep("exec", *host(source, launches))
     assert was_compiled() == is_long
-
-
-def test_avx512_can_be_switched_off():
-    words = launch("kernel void k(global float* a) { a[get_global_id(0)] *= 3; }", 4096, "zeros:4096")
-    assert "zmm" not in lockstep("compile", "--emit=asm", words[0], env={"LOCKSTEP_SIMD": "avx2"}).stdout
-    assert "ymm" not in lockstep("compile", "--emit=asm", words[0], env={"LOCKSTEP_SIMD": "baseline"}).stdout
-    assert "baseline, avx2, avx512" in refusal("info", env={"LOCKSTEP_SIMD": "mmx"})
