@@ -4,10 +4,10 @@
 #include <atomic>
 
 #include "emulator/engine/host.hpp"
+#include "emulator/engine/per_thread.hpp"
 #include "emulator/interpreter/control.hpp"
 #include "emulator/interpreter/decode.hpp"
 #include "emulator/interpreter/per_lane.hpp"
-#include "emulator/interpreter/per_thread.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::interpreter {
@@ -53,7 +53,7 @@ class InterpretedCode final : public engine::Code {
         decoded_(decode(program, instruction_set)) {}
 
   void run(const uint64_t* inputs, engine::Runtime& runtime) const override {
-    IdleFrames& idle_frames = per_thread<IdleFrames>();
+    IdleFrames& idle_frames = engine::per_thread<IdleFrames>();
     Frame frame = take_frame(idle_frames);
     Wave& wave = frame.memory.front();
     wave.active = engine::all_lanes(program_.width);

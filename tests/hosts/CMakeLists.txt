@@ -21,7 +21,7 @@ foreach(case IN ITEMS fork_before_use fork_after_kernels fork_during_work exit_d
                       threads scarce_memory comma_locale)
   add_case(${case} auto jit)
 endforeach()
-foreach(case IN ITEMS float_modes huge_private_array many_launches many_builds)
+foreach(case IN ITEMS float_modes launch_at_exit huge_private_array many_launches many_builds)
   add_case(${case} interpreter jit)
 endforeach()
 add_case(many_contexts auto)

@@ -87,10 +87,25 @@ void exit_during_work(int rounds) {
   }
 }
 
+/// By then exit() has destroyed the thread's own objects, and their memory may be the host's.
+void launch_at_exit(int) {
+  static const Session session;
+  static const Sample sample(session, 0);
+  for (int launch = 0; launch < 3; ++launch) sample.run(64);
+  std::atexit([] {
+    std::vector<std::string> texts;
+    for (size_t size = 16; size < 1 << 16; size += 16) texts.emplace_back(size, 'x');
+    sample.run(64);
+    for (const std::string& text : texts)
+      expect(text.find_first_not_of('x') == text.npos, "the host's memory is left alone");
+  });
+}
+
 const Case cases[] = {{"fork_before_use", fork_before_use},
                       {"fork_after_kernels", fork_after_kernels, 3},
                       {"fork_during_work", fork_during_work, 12},
-                      {"exit_during_work", exit_during_work, 8}};
+                      {"exit_during_work", exit_during_work, 8},
+                      {"launch_at_exit", launch_at_exit}};
 
 }  // namespace
 }  // namespace lockstep::hosts

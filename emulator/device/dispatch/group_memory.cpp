@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "emulator/engine/per_thread.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::device {
@@ -31,7 +32,7 @@ struct Scratch {
   }
 };
 
-thread_local Scratch scratch;
+Scratch& scratch() { return engine::per_thread<Scratch>(); }
 
 }  // namespace
 
@@ -48,7 +49,7 @@ GroupMemory::GroupMemory(const GridRun& run, const Variant& variant)
 
 GroupMemory::~GroupMemory() {
   for (Accumulation& accumulation : accumulations_) accumulation.finish();
-  if (scratch.size > kMostKept) scratch = {};
+  if (scratch().size > kMostKept) scratch() = {};
 }
 
 /// Local memory comes first, then private memory, then the control words and what is saved at barriers.
@@ -62,7 +63,7 @@ void GroupMemory::reserve_scratch() {
   const uint64_t local_bytes = layout.local_bytes + run_.local_argument_bytes;
   const uint64_t private_start = isa::align_up(local_bytes, kPage);
   const uint64_t control_start = isa::align_up(private_start + layout.private_bytes, 64);
-  const uint64_t start = scratch.reserve(control_start + layout.control_bytes);
+  const uint64_t start = scratch().reserve(control_start + layout.control_bytes);
   inputs_[input::LocalMemory] = start;
   inputs_[input::LocalBytes] = local_bytes;
   inputs_[input::PrivateMemory] = start + private_start;

@@ -22,10 +22,7 @@ Size3 split(uint64_t linear, const Size3& size) {
 }  // namespace
 
 GroupRunner::GroupRunner(const GridRun& run, const Variant& variant, engine::Observer* debugger)
-    : run_(run),
-      variant_(variant),
-      memory_(run, variant),
-      fibers_([this] { variant_.code->run(relief_inputs_.data(), *this); }) {
+    : run_(run), variant_(variant), memory_(run, variant), fibers_([this] { relieve(); }) {
   if (run.deadline != nullptr) {
     memory_.inputs()[input::StopFlag] = run.deadline->flag_address();
     run.deadline->start();
@@ -224,6 +221,14 @@ uint64_t GroupRunner::print(unsigned lane, std::span<const uint64_t> operands) {
     return std::fflush(stdout);
   }
   return text && run_.findings.print(group_id(), *text) ? 0 : -1;
+}
+
+void GroupRunner::relieve() noexcept {
+  try {
+    variant_.code->run(relief_inputs_.data(), *this);
+  } catch (...) {
+    failure_ = std::current_exception();
+  }
 }
 
 void GroupRunner::yield() {

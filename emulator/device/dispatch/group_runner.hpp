@@ -45,6 +45,8 @@ class GroupRunner final : engine::Runtime, engine::Worker {
 
   bool is_out_of_time() const;
   void run_code(uint64_t first_group, uint64_t end_group);
+  /// On a new fiber: runs the waves that have not begun.
+  void relieve() noexcept;
   Size3 global_id(unsigned lane) const;
   std::string describe_access(const isa::Instruction& site, unsigned lane, uint64_t base, uint64_t size,
                               uint64_t offset) const;

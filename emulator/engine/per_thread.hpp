@@ -6,7 +6,7 @@
 #include <new>
 #include <utility>
 
-namespace lockstep::interpreter {
+namespace lockstep::engine {
 
 /// The calling thread's own T, which is freed when the thread ends.
 ///
@@ -29,4 +29,4 @@ T& per_thread() {
   return *instance;
 }
 
-}  // namespace lockstep::interpreter
+}  // namespace lockstep::engine
