@@ -33,9 +33,18 @@ TEST_CASE("generators yield sizes and profiles") {
   CHECK(names(sizes({64, 2})) == "size 64; size 2; ");
   CHECK(names(profiles({"nvidia", "adreno"})) ==
         "nvidia at size 32; adreno at size 64; adreno at size 128; ");
-  CHECK_THROWS_AS(sizes({3}), Error);
-  CHECK_THROWS_AS(profiles({"voodoo"}), Error);
   CHECK_THROWS_AS(Subgroup(8, "nvidia"), Error);
+}
+
+TEST_CASE("a bad generator throws in its test, and the other tests go on") {
+  CHECK_THROWS_AS(GENERATE(sizes({})), Error);
+  CHECK_THROWS_AS(GENERATE(profiles({"voodoo"})), Error);
+  try {
+    const Subgroup subgroup = GENERATE(sizes({4, 3}));
+    FAIL("it gave " << subgroup);
+  } catch (const Error& error) {
+    CHECK(contains(error.what(), "1, 2, 4, 8"));
+  }
 }
 
 TEST_CASE("a snippet runs at the size, and with the features, of its profile") {
