@@ -78,6 +78,13 @@ __int128 integer_value(const Argument& given) {
   return given.type.kind == Type::Kind::Signed ? __int128{extended} : __int128{bits};
 }
 
+bool fits(__int128 value, std::string_view element, size_t size) {
+  if (element == "bool") return value == 0 || value == 1;
+  const __int128 count = __int128{1} << (8 * size);
+  const __int128 least = element.starts_with('u') ? 0 : -count / 2;
+  return value >= least && value < least + count;
+}
+
 Binding::Binding(const device::Kernel& kernel, const device::Description& device,
                  std::span<const Argument> given)
     : device_(device), arguments_(kernel) {
@@ -112,11 +119,10 @@ void Binding::bind(size_t index, const Argument& given) {
 void Binding::bind_integer(size_t index, const Argument& given) {
   const KernelParameter& parameter = arguments_.parameter(index);
   const __int128 value = integer_value(given);
-  const bool is_unsigned = parameter.element.starts_with('u');
-  const __int128 middle = __int128{1} << (8 * parameter.size - 1);
-  const __int128 least = is_unsigned ? 0 : -middle;
-  const __int128 end = is_unsigned || !keeps_source_types(parameter) ? 2 * middle : middle;
-  if (value < least || value >= end) refuse(index, fmt::format("{}, which does not fit", value));
+  const bool may_be_unsigned = !keeps_source_types(parameter);
+  if (!fits(value, parameter.element, parameter.size) &&
+      !(may_be_unsigned && fits(value, "unsigned", parameter.size)))
+    refuse(index, fmt::format("{}, which does not fit", value));
   arguments_.set_value(index, &value, parameter.size);
 }
 

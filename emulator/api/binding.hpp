@@ -15,6 +15,9 @@ std::string describe(const Argument& given);
 /// Of an argument that is one integer.
 __int128 integer_value(const Argument& given);
 
+/// Whether an integer type, such as "uint", of `size` bytes can hold the value.
+bool fits(__int128 value, std::string_view element, size_t size);
+
 /// C++ arguments, checked against a kernel's parameters and put in the device's terms.
 class Binding {
  public:

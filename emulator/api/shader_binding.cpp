@@ -32,8 +32,11 @@ bool holds(const Argument& given, std::string_view element, bool is_memory) {
 
 [[noreturn]] void refuse(const frontend::Shader& shader, const Target& target, std::string_view declared,
                          const Argument& given) {
-  throw InputError(fmt::format("{} is declared '{}', but was given {}", describe(shader, target), declared,
-                               describe(given)));
+  const bool is_one_integer =
+      is_plain(given) && given.type.components == 1 && given.type.kind != Type::Kind::Float;
+  throw InputError(fmt::format("{} is declared '{}', but was given {}{}", describe(shader, target), declared,
+                               describe(given),
+                               is_one_integer ? fmt::format(" ({})", integer_value(given)) : ""));
 }
 
 /// The bits of one number as the shader's type, if it has that type or is an integer that fits.
@@ -47,9 +50,7 @@ std::optional<uint64_t> convert(const Argument& given, std::string_view element,
     return bits;
   }
   const __int128 value = integer_value(given);
-  const unsigned value_bits = element == "bool" ? 1 : 8 * size - (element.starts_with('u') ? 0 : 1);
-  const __int128 end = __int128{1} << value_bits;
-  if (value >= end || value < (value_bits % 8 == 7 ? -end : 0)) return std::nullopt;
+  if (!fits(value, element, size)) return std::nullopt;
   return static_cast<uint64_t>(value);
 }
 

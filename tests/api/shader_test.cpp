@@ -54,6 +54,7 @@ TEST_CASE("a shader's bad arguments are refused by name") {
   CHECK_REFUSES(LaunchError, parallel_for_each(4, scale(), x, x, 2.0, 3),
                 "'float factor', but was given a value of type double");
   CHECK_REFUSES(LaunchError, parallel_for_each(4, scale(), x, x, 2.0F, -3), "member 'n'");
+  CHECK_REFUSES(LaunchError, parallel_for_each(4, scale(), x, x, 2.0F, int64_t{1} << 32), "(4294967296)");
   CHECK_REFUSES(LaunchError, parallel_for_each(4, scale(), array_view<int>(4), x, 2.0F, 3), "'Input' (0.0)");
   CHECK_REFUSES(LaunchError, parallel_for_each(4, scale(), x, x, x.section(0, 1).reinterpret_as<uint8_t>()),
                 "needs at least 8 bytes");
