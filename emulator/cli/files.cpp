@@ -1,5 +1,6 @@
 #include "emulator/cli/files.hpp"
 
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,14 +26,24 @@ fs::file_status status_of(const fs::path& path) {
   return fs::status(path, ignored);
 }
 
-bool is_stream(const fs::path& path) { return fs::is_other(status_of(path)); }
+/// Standard output or error, if that is where the path leads. Replacing a file that the shell has opened for
+/// us would lose what it holds.
+std::FILE* own_stream(const fs::path& path) {
+  std::error_code ignored;
+  if (fs::equivalent(path, "/dev/stdout", ignored)) return stdout;
+  return fs::equivalent(path, "/dev/stderr", ignored) ? stderr : nullptr;
+}
 
-/// Writing through a link changes the file, not the link.
-fs::path final_target(const fs::path& path) {
+bool is_stream(const fs::path& path) { return fs::is_other(status_of(path)) || own_stream(path) != nullptr; }
+
+/// Writing through a link changes the file, not the link, even if the file has yet to be made.
+fs::path final_target(const fs::path& path, int links_left = MAXSYMLINKS) {
+  if (links_left == 0) fail("write", path, ELOOP);
   std::error_code error;
   const fs::path target = fs::weakly_canonical(fs::absolute(path, error), error);
   if (error) fail("write", path, error.value());
-  return target;
+  const fs::path link = fs::read_symlink(target, error);
+  return error ? target : final_target(target.parent_path() / link, links_left - 1);
 }
 
 mode_t permissions_for(const fs::path& path) {
@@ -43,9 +54,16 @@ mode_t permissions_for(const fs::path& path) {
   return DEFFILEMODE & ~mask;
 }
 
-bool put(const File& file, std::string_view contents) {
-  return file && std::fwrite(contents.data(), 1, contents.size(), file.get()) == contents.size() &&
-         std::fflush(file.get()) == 0;
+bool put(std::FILE* file, std::string_view contents) {
+  return file != nullptr && std::fwrite(contents.data(), 1, contents.size(), file) == contents.size() &&
+         std::fflush(file) == 0;
+}
+
+void write_stream(const fs::path& path, std::string_view contents) {
+  std::fflush(stdout);
+  std::FILE* own = own_stream(path);
+  const File opened(own == nullptr ? std::fopen(path.c_str(), "wbe") : nullptr, std::fclose);
+  if (!put(own == nullptr ? opened.get() : own, contents)) fail("write", path);
 }
 
 }  // namespace
@@ -54,14 +72,17 @@ void check_writable(const fs::path& path) {
   const fs::file_status status = status_of(path);
   if (fs::is_directory(status)) fail("write", path, EISDIR);
   if (fs::exists(status) && access(path.c_str(), W_OK) != 0) fail("write", path);
-  if (!is_stream(path) && access(final_target(path).parent_path().c_str(), W_OK) != 0) fail("write", path);
+  if (is_stream(path)) return;
+  const fs::path folder = final_target(path).parent_path();
+  if (access(folder.c_str(), W_OK) == 0) return;
+  const int error = errno;
+  reject("cannot write '{}' in the folder '{}': {}", path.string(), folder.string(), std::strerror(error));
 }
 
 PendingFile::PendingFile(fs::path path, std::string_view contents) : path_(std::move(path)) {
   check_writable(path_);
   if (is_stream(path_)) {
-    std::fflush(stdout);
-    if (!put(File(std::fopen(path_.c_str(), "wbe"), std::fclose), contents)) fail("write", path_);
+    write_stream(path_, contents);
     return;
   }
   std::string name = final_target(path_).replace_filename(".lockstep-XXXXXX");
@@ -69,7 +90,7 @@ PendingFile::PendingFile(fs::path path, std::string_view contents) : path_(std::
   if (descriptor < 0) fail("write", path_);
   draft_.name = name;
   const File file(fdopen(descriptor, "wb"), std::fclose);
-  if (!put(file, contents) || fchmod(descriptor, permissions_for(path_)) != 0 || fsync(descriptor) != 0)
+  if (!put(file.get(), contents) || fchmod(descriptor, permissions_for(path_)) != 0 || fsync(descriptor) != 0)
     fail("write", path_);
 }
 

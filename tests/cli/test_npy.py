@@ -1,11 +1,12 @@
 import os
 import resource
 import signal
+import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from harness import copy_kernel, launch, lockstep, refusal
+from harness import TOOL, copy_kernel, launch, lockstep, refusal
 
 TYPES = {"char": "i1", "uchar": "u1", "short": "i2", "ushort": "u2", "int": "i4", "uint": "u4", "long": "i8",
          "ulong": "u8", "half": "f2", "float": "f4", "double": "f8"}
@@ -54,6 +55,35 @@ def test_structs_keep_their_fields():
     assert "have 12 bytes, but the kernel's have 16" in refusal("run", *larger)
 
 
+@pytest.mark.parametrize("order", "CF")
+def test_structs_may_be_big_endian_nested_and_oddly_named(order):
+    inner = [(">x", ">i2"), ("y", "<i2")]
+    array = np.zeros((2, 3), [("name", "S4"), ("pair", inner, (2,)), ("z", ">c8")], order)
+    array["name"], array["z"] = b"abc", 1 + 2j
+    array["pair"][">x"] = array["pair"]["y"] = np.arange(12).reshape(2, 3, 2)
+    np.save("größe: 1, 2 = a.npy", array)
+    source = """typedef struct { char name[4]; struct { short x, y; } pair[2]; float z[2]; } S;
+        kernel void k(global S* s, global int* out) {
+          S own = s[get_global_id(0)];
+          out[get_global_id(0)] = own.pair[1].x * 1000 + own.pair[0].y * 10 + own.z[1] + own.name[0] - 'a';
+        }"""
+    words = launch(source, 6, "s=größe: 1, 2 = a.npy", "zeros:6")
+    lockstep("run", *words, "--expect=out=1002,3022,5042,7062,9082,11102", "--save=s=again.npy")
+    assert (np.load("again.npy") == array).all()
+
+
+def test_expected_structs_are_compared_member_by_member():
+    np.save("in.npy", np.zeros(2, POINT))
+    expected = np.full(2 * POINT.itemsize, 0xAA, np.uint8).view(POINT)
+    expected["tag"], expected["größe"] = 0, [[0, 0], [0, 1.001]]
+    np.save("expected.npy", expected)
+    source = """typedef struct { char tag; float size[2]; } Point;
+        kernel void k(global Point* p) { p[1].size[1] = 1; }"""
+    words = ["run", *launch(source, 1, "in.npy"), "--expect=p=expected.npy"]
+    assert "1 of 6 values\n  p[1] at byte 8 is 1, expected 1.001\n" in lockstep(*words, status=1).stderr
+    lockstep(*words, "--rtol=0.01")
+
+
 @pytest.mark.parametrize("array, cause", [
     (np.ones(4), "the dtype of in.npy is float64, but float needs float32"),
     (np.ones(4, np.int32), "int32"),
@@ -77,7 +107,8 @@ def test_unsuitable_arrays_are_refused(array, cause):
     (lambda data: data.replace(b"shape", b"shope"), "no 'shape'"),
     (lambda data: data.replace(b"(4,)", b"(-4)"), "shape is malformed"),
     (lambda data: data.replace(b"}", b" "), "header is malformed"),
-    (lambda data: data[:10] + b"[" * 118 + data[128:], "nested too deeply"),
+    (lambda data: data[:10] + b"[" * 118 + data[128:], "nested too deeply: the limit is 32"),
+    (lambda data: data[:6] + b"\2\0\xff\xff\xff\xff" + data[10:], "longer than 1048576 bytes"),
 ])
 def test_damaged_files_are_refused(damage, cause):
     np.save("in.npy", np.ones(4, np.float32))
@@ -92,6 +123,24 @@ def test_saving_keeps_links_and_permissions():
     lockstep(*copying(), "--save=out=link.npy")
     assert Path("link.npy").is_symlink() and np.load("real.npy").tolist() == [1]
     assert Path("real.npy").stat().st_mode & 0o777 == 0o640
+
+
+def test_saving_follows_links_to_folders_and_to_new_files():
+    np.save("in.npy", np.ones(1, np.float32))
+    Path("far/away").mkdir(parents=True)
+    Path("near").symlink_to("far/away")
+    Path("link.npy").symlink_to("new.npy")
+    lockstep(*copying(), "--save=out=near/../out.npy", "--save=in=link.npy")
+    assert np.load("far/out.npy") == np.load("new.npy") == 1
+    assert "named twice" in refusal(*copying(), "--save=in=new.npy", "--save=out=link.npy")
+
+
+def test_saving_to_standard_output_keeps_what_its_file_holds():
+    np.save("in.npy", np.ones(1, np.float32))
+    Path("log").write_text("precious")
+    with open("log", "a") as log:
+        subprocess.run([TOOL, *copying(), "--save=out=/dev/stdout"], stdout=log, check=True)
+    assert Path("log").read_bytes().startswith(b"precious\x93NUMPY")
 
 
 def test_a_failed_save_replaces_no_file():

@@ -6,12 +6,28 @@
 namespace lockstep::cli {
 namespace {
 
-constexpr size_t kDifferencesKept = 8;
-
 bool matches(Number actual, Number expected, const Tolerance& tolerance) {
   if (actual == expected || (std::isnan(actual) && std::isnan(expected))) return true;
   return std::isfinite(expected) &&
          std::abs(actual - expected) <= tolerance.absolute + tolerance.relative * std::abs(expected);
+}
+
+/// Sorts the values' bits, since a Number for each would take up to 16 times the memory.
+template <class Bits>
+void sort_as(Array& array) {
+  std::vector<Bits> values(array.count());
+  char* bytes = reinterpret_cast<char*>(values.data());
+  array.bytes.copy(bytes, values.size() * sizeof(Bits));
+  const auto number = [&](const Bits& bits) { return array.type.load(reinterpret_cast<const char*>(&bits)); };
+  const auto not_numbers =
+      std::ranges::partition(values, [&](Bits bits) { return !std::isnan(number(bits)); });
+  const auto rank = [&](Bits bits) -> Bits {
+    constexpr Bits kSign = Bits{1} << (8 * sizeof(Bits) - 1);
+    if (array.type.kind == ElementType::Kind::Unsigned) return bits;
+    return array.type.is_float() && bits >= kSign ? ~bits : bits ^ kSign;
+  };
+  std::ranges::sort(values.begin(), not_numbers.begin(), {}, rank);
+  std::copy_n(bytes, values.size() * sizeof(Bits), array.bytes.begin());
 }
 
 }  // namespace
@@ -28,11 +44,12 @@ Differences compare(const Array& actual, const Array& expected, const Tolerance&
 }
 
 Array sorted(Array array) {
-  std::vector<Number> values(array.count());
-  for (size_t i = 0; i < values.size(); ++i) values[i] = array.get(i);
-  const auto not_numbers = std::ranges::partition(values, [](Number value) { return !std::isnan(value); });
-  std::sort(values.begin(), not_numbers.begin());
-  for (size_t i = 0; i < values.size(); ++i) array.set(i, values[i]);
+  switch (array.type.size) {
+    case 1: sort_as<uint8_t>(array); break;
+    case 2: sort_as<uint16_t>(array); break;
+    case 4: sort_as<uint32_t>(array); break;
+    default: sort_as<uint64_t>(array);
+  }
   return array;
 }
 

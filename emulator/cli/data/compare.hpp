@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "emulator/cli/data/array.hpp"
@@ -12,6 +11,8 @@ struct Tolerance {
   double relative = 0;
   double absolute = 0;
 };
+
+inline constexpr size_t kDifferencesKept = 8;
 
 struct Differences {
   size_t count = 0;

@@ -1,89 +1,20 @@
 #include "emulator/cli/data/npy.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
-#include <span>
 
-#include "emulator/cli/data/python_literal.hpp"
+#include "emulator/cli/data/npy_dtype.hpp"
 #include "emulator/cli/error.hpp"
-#include "emulator/cli/text.hpp"
 
 namespace lockstep::cli {
 namespace {
-
-using Kind = PythonLiteral::Kind;
 
 constexpr std::string_view kMagic = "\x93NUMPY";
 constexpr size_t kLengthOffset = kMagic.size() + 2;
 constexpr size_t kHeaderAlignment = 64;
 constexpr size_t kLongestHeader = 1 << 20;
-constexpr size_t kMostAxes = 64;
-
-/// A dtype without fields, such as '<f4'.
-struct TypeCode {
-  bool big_endian;
-  char letter;
-  uint64_t size;
-};
-
-[[noreturn]] void reject_dtype(std::string_view dtype) {
-  reject("dtype '{}' has no counterpart in OpenCL C", dtype);
-}
-
-TypeCode parse_type_code(std::string_view dtype) {
-  const size_t letter = dtype.find_first_not_of("<>|=");
-  if (letter > 1) reject_dtype(dtype);
-  const auto size = parse_whole<uint64_t>(dtype.substr(letter + 1));
-  if (!size || std::string_view("biufcV").find(dtype[letter]) == std::string_view::npos) reject_dtype(dtype);
-  return {dtype.starts_with('>'), dtype[letter], *size};
-}
-
-Shape parse_shape(const PythonLiteral& tuple) {
-  if (tuple.kind != Kind::Sequence || tuple.items.size() > kMostAxes) reject("the shape is malformed");
-  Shape shape;
-  for (const PythonLiteral& item : tuple.items) {
-    // Python 2 wrote long integers with a suffix.
-    const auto extent = parse_whole<uint64_t>(item.text.substr(0, item.text.find('L')));
-    if (!extent) reject("the shape is malformed");
-    shape.push_back(*extent);
-  }
-  return shape;
-}
-
-/// NumPy lists padding as fields too, so the sizes simply add up.
-uint64_t struct_size(const PythonLiteral& dtype) {
-  if (dtype.kind == Kind::String) {
-    const TypeCode code = parse_type_code(dtype.text);
-    if (code.big_endian) reject("structs with big-endian fields are not supported");
-    return code.size;
-  }
-  uint64_t size = 0;
-  for (const PythonLiteral& field : dtype.items) {
-    if (field.items.size() < 2) reject_dtype(dtype.text);
-    const Shape shape = field.items.size() > 2 ? parse_shape(field.items[2]) : Shape{};
-    if (__builtin_add_overflow(size, size_in_bytes(shape, struct_size(field.items[1])), &size))
-      reject_dtype(dtype.text);
-  }
-  return size;
-}
-
-/// What each position of the file's shape holds.
-struct Item {
-  ElementType type = kByte;
-  Shape shape;
-  bool big_endian = false;
-};
-
-Item parse_item(const PythonLiteral& dtype) {
-  if (dtype.kind == Kind::Sequence) return {kByte, {struct_size(dtype)}};
-  const auto [big_endian, letter, size] = parse_type_code(dtype.text);
-  if (letter == 'b' && size == 1) return {};
-  const bool complex = letter == 'c';
-  const auto type = complex ? ElementType::of(ElementType::Kind::Float, size / 2)
-                            : ElementType::of(ElementType::Kind{letter}, size);
-  if (!type) reject_dtype(dtype.text);
-  return {*type, complex ? Shape{2} : Shape{}, big_endian};
-}
 
 std::string to_row_major(const std::string& column_major, const Shape& shape, size_t item_size) {
   std::string result(column_major.size(), '\0');
@@ -122,8 +53,8 @@ std::string take_header(std::string& file) {
   require(start);
   size_t length = 0;
   std::memcpy(&length, &file[kLengthOffset], length_size);
-  require(start + length);
   if (length > kLongestHeader) reject("the header is longer than {} bytes", kLongestHeader);
+  require(start + length);
   std::string header = file.substr(start, length);
   file.erase(0, start + length);
   return version < 3 ? latin1_to_utf8(header) : header;
@@ -134,28 +65,21 @@ std::string take_header(std::string& file) {
 Array decode_npy(std::string file) {
   const std::string header_text = take_header(file);
   const PythonLiteral header = parse_python_literal(header_text);
-  const PythonLiteral& dtype = header.at("descr");
-  const Item item = parse_item(dtype);
+  const Dtype dtype(header.at("descr"));
   const std::string_view fortran_order = header.at("fortran_order").text;
   if (fortran_order != "True" && fortran_order != "False")
     reject("'fortran_order' is neither True nor False");
 
-  Array array{item.type, parse_shape(header.at("shape")), std::move(file)};
-  const uint64_t item_size = size_in_bytes(item.shape, item.type.size);
+  Array array{dtype.type(), parse_shape(header.at("shape")), std::move(file), dtype.compound_text()};
+  const uint64_t item_size = size_in_bytes(dtype.shape(), dtype.type().size);
   const uint64_t size = size_in_bytes(array.shape, item_size);
   if (array.bytes.size() != size) {
     reject("the file is {}: its header promises {} bytes of data, and it has {}",
            array.bytes.size() < size ? "truncated" : "too long", size, array.bytes.size());
   }
-  for (size_t i = 0; item.big_endian && i < size; i += item.type.size)
-    std::ranges::reverse(std::span(&array.bytes[i], item.type.size));
+  dtype.make_little_endian(array.bytes);
   if (fortran_order == "True") array.bytes = to_row_major(array.bytes, array.shape, item_size);
-
-  array.shape.insert(array.shape.end(), item.shape.begin(), item.shape.end());
-  if (dtype.kind == Kind::Sequence)
-    array.compound_dtype = dtype.text;
-  else if (!item.shape.empty())
-    array.compound_dtype = fmt::format("'<c{}'", item_size);
+  array.shape.insert(array.shape.end(), dtype.shape().begin(), dtype.shape().end());
   return array;
 }
 

@@ -18,7 +18,8 @@ class Parser {
   explicit Parser(std::string_view text) : text_(text) {}
 
   PythonLiteral literal(int depth) {
-    if (depth > kDeepestNesting) reject("the header is nested too deeply");
+    if (depth > kDeepestNesting)
+      reject("the header is nested too deeply: the limit is {} levels", kDeepestNesting);
     switch (peek()) {
       case '\'':
       case '"': return string();

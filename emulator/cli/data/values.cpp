@@ -1,5 +1,7 @@
 #include "emulator/cli/data/values.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -81,7 +83,7 @@ Array generate(const Words& words, const ElementType& type, const ValueContext& 
   const size_t extras = words.size() - 2;
   const bool known = ((form == "zeros" || form == "undefined" || form == "iota") && extras == 0) ||
                      (form == "fill" && extras == 1) || (form == "random" && (extras <= 1 || extras == 3));
-  if (!known) reject("a buffer is {}", kBufferForms);
+  if (!known) reject("'{}' will not do: a buffer is {}", fmt::join(words, ":"), kBufferForms);
 
   Array array{type, parse_sizes(words[1])};
   if (const uint64_t numbers = numbers_per_item(context.parameter, type); numbers > 1)
