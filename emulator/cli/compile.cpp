@@ -20,7 +20,8 @@ constexpr uint64_t kTypicalLocalSize = 256;
 struct Subject {
   const CompileOptions& options;
   std::shared_ptr<device::Device> device;
-  LoadedSource source;
+  const LoadedSource& source;
+  std::span<const frontend::Kernel> kernels;
 };
 
 std::string emit_binary(const Subject& subject) { return device::write_binary(subject.source.binary); }
@@ -41,13 +42,11 @@ std::string emit_spirv_text(const Subject& subject) {
 
 std::string emit_glsl(const Subject& subject) {
   std::string text;
-  for (const frontend::Kernel& kernel : subject.source.program->kernels()) {
+  for (const frontend::Kernel& kernel : subject.kernels) {
     if (!kernel.shader)
       reject("{} holds OpenCL kernels, and only a shader can be written as GLSL",
              subject.options.launch.source.file);
-    const std::string& chosen = subject.options.launch.source.kernel;
-    if (chosen.empty() || kernel.name == chosen)
-      text += frontend::glsl::tools().decompile(subject.source.binary.modules[0], kernel.name);
+    text += frontend::glsl::tools().decompile(subject.source.binary.modules[0], kernel.name);
   }
   return text;
 }
@@ -73,7 +72,6 @@ std::string list_launch(const Subject& subject, device::Listing listing) {
   const std::unique_ptr<Bindings> bindings =
       bind_arguments(subject.source, subject.device->description(), launch);
   const device::Range range = parse_range(launch, bindings->kernel().signature());
-  if (std::ranges::count(range.global, 0) != 0) reject("a launch with no work-items has no code");
   return device::Job(subject.device, bindings->kernel(), bindings->arguments(), range).list(listing);
 }
 
@@ -82,9 +80,7 @@ std::string emit_listing(const Subject& subject) {
   if (describes_launch(subject.options.launch)) return list_launch(subject, Listing);
   const auto& program = subject.source.program;
   std::string text;
-  for (const frontend::Kernel& signature : program->kernels()) {
-    const std::string& chosen = subject.options.launch.source.kernel;
-    if (!chosen.empty() && signature.name != chosen) continue;
+  for (const frontend::Kernel& signature : subject.kernels) {
     const device::Kernel kernel(program, signature.name);
     text += program->executable().list(kernel.index(), Listing, local_size_for(kernel, subject),
                                        kernel.subgroup_size(subject.device->description()));
@@ -133,10 +129,9 @@ void compile(const CompileOptions& options, const Config& config) {
     reject("the output would replace {}: name another file with -o", options.launch.source.file);
 
   const auto device = std::make_shared<device::Device>(config);
-  const Subject subject{options, device, load_source(options.launch.source, device->description())};
-  if (!options.launch.source.kernel.empty())
-    subject.source.program->find_kernel(options.launch.source.kernel);
-  const std::string contents = form.emit(subject);
+  const LoadedSource source = load_source(options.launch.source, device->description());
+  const std::string contents =
+      form.emit({options, device, source, listed_kernels(*source.program, options.launch.source)});
 
   if (output.empty() || output == "-")
     std::fwrite(contents.data(), 1, contents.size(), stdout);

@@ -39,10 +39,9 @@ void print_shader(const frontend::Shader& shader) {
 
 void print_module_info(const SourceOptions& source, const Config& config) {
   const LoadedSource loaded = load_source(source, device::describe(config));
-  if (!source.kernel.empty()) loaded.program->find_kernel(source.kernel);
+  const std::span<const frontend::Kernel> kernels = listed_kernels(*loaded.program, source);
   fmt::print("{}: {}\n", source.file, counted(loaded.program->kernels().size(), "entry point"));
-  for (const frontend::Kernel& kernel : loaded.program->kernels()) {
-    if (!source.kernel.empty() && kernel.name != source.kernel) continue;
+  for (const frontend::Kernel& kernel : kernels) {
     fmt::print("\n{} {}\n", kernel.shader ? "Compute shader" : "Kernel", kernel.name);
     if (const auto& size = kernel.required_local_size)
       print_line("Work-group", fmt::to_string(fmt::join(*size, "x")));

@@ -1,5 +1,6 @@
 #include "emulator/cli/source.hpp"
 
+#include <elf.h>
 #include <fmt/format.h>
 
 #include <iomanip>
@@ -44,6 +45,9 @@ device::Binary compile_source(std::string source, const SourceOptions& options,
 device::Binary to_binary(std::string contents, const SourceOptions& options,
                          const device::Description& device) {
   if (auto binary = device::read_compiled(options.file, contents)) return std::move(*binary);
+  if (contents.starts_with(ELFMAG) || contents.starts_with("#!") ||
+      device::extension_of(options.file) == ".py")
+    reject("it is a host program, not a kernel: give it after --, to exec, sweep or debug");
   return compile_source(std::move(contents), options, device);
 }
 
@@ -57,6 +61,12 @@ LoadedSource load_source(const SourceOptions& options, const device::Description
     loaded.program = std::make_shared<device::Program>(device, loaded.binary);
     return loaded;
   });
+}
+
+std::span<const frontend::Kernel> listed_kernels(const device::Program& program,
+                                                 const SourceOptions& source) {
+  const std::span<const frontend::Kernel> all = program.kernels();
+  return source.kernel.empty() ? all : all.subspan(program.find_kernel(source.kernel), 1);
 }
 
 device::Kernel choose_kernel(const std::shared_ptr<device::Program>& program, const SourceOptions& source) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,9 @@ struct LoadedSource {
 /// Builds OpenCL C, GLSL, SPIR-V (binary or text) or a program binary. The compiler's log goes to standard
 /// error.
 LoadedSource load_source(const SourceOptions& options, const device::Description& device);
+
+/// The one that the options name, or else all.
+std::span<const frontend::Kernel> listed_kernels(const device::Program& program, const SourceOptions& source);
 
 /// The one that the options name, or else the program's only one.
 device::Kernel choose_kernel(const std::shared_ptr<device::Program>& program, const SourceOptions& source);
