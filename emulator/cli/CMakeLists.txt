@@ -12,8 +12,8 @@ add_library(lockstep_cli STATIC ${sources})
 target_link_libraries(lockstep_cli PUBLIC lockstep_device lockstep_process PRIVATE lockstep_debug nlohmann_json::nlohmann_json ${LOCKSTEP_EDIT_LIBRARY})
 target_compile_definitions(lockstep_cli PUBLIC LOCKSTEP_VERSION="${PROJECT_VERSION}")
 
-file(GLOB manual_sources CONFIGURE_DEPENDS manual/*.cpp)
-add_executable(lockstep_tool main.cpp ${manual_sources})
+file(GLOB tool_sources CONFIGURE_DEPENDS manual/*.cpp parser/*.cpp)
+add_executable(lockstep_tool main.cpp ${tool_sources})
 set_target_properties(lockstep_tool PROPERTIES OUTPUT_NAME lockstep EXPORT_NAME tool)
 target_link_libraries(lockstep_tool PRIVATE lockstep_cli CLI11::CLI11)
 # Option parsing is slow to optimise and gains nothing from it.

@@ -76,6 +76,7 @@ def test_bad_usage_is_explained():
     assert "COMMAND" in refusal("exec")
     assert "--frobnicate" in refusal("exec", "--frobnicate", "--", "true")
     assert "LOCKSTEP_THREADS" in refusal("exec", "--", "true", env={"LOCKSTEP_THREADS": "many"})
+    assert "the command comes first" in refusal("--threads=1", "exec", "--", "true")
     assert "run" in refusal()
     assert "'runn' is not a command" in refusal("runn", "kernel.cl")
 

@@ -126,7 +126,7 @@ def test_a_fault_fails_the_run_and_keeps_old_files(engine):
     (["1,2", "1,2", "zeros:2", "zeros:1"], "not a buffer"),
     (["1,x", "1,2", "zeros:2", "2"], "'x' is not a number"),
     (["1e39,1", "1,2", "zeros:2", "2"], "too large for type float"),
-    (["ones:2", "1,2", "zeros:2", "2"], "a buffer is a list"),
+    (["ones:2", "1,2", "zeros:2", "2"], "'ones:2' will not do: a buffer is a list"),
     (["zeros:0", "1,2", "zeros:2", "2"], "'0' is not a size"),
     (["zeros:999999999999999", "1,2", "zeros:2", "2"], "the device's limit"),
     (["zeros:4294967296x4294967296", "1,2", "zeros:2", "2"], "too large"),
@@ -145,7 +145,10 @@ def test_bad_arguments_are_explained(values, cause):
     (["--kernel=other"], "vector_add"),
     (["--save=sum=absent/sum.npy"], "No such file or directory"),
     (["--rtol=-1"], "--rtol"),
-    (["--frobnicate"], "--frobnicate"),
+    (["--subgroup_size", "4"], "run has no option '--subgroup_size'"),
+    (["m=1"], "as in --arg m=1"),
+    (["--check", "race"], "a value for --check follows an '='"),
+    (["--local", "2", "2"], "does not expect '2'"),
 ])
 def test_bad_options_are_explained(words, cause):
     assert cause in refusal(*SMALL_ADD, *words)
@@ -156,6 +159,7 @@ def test_bad_sources_are_explained():
     assert "--kernel: a, b" in refusal("run", *launch("kernel void a() {} kernel void b() {}", 1))
     assert "has no kernel" in refusal("run", *launch("", 1))
     assert "magic number" in refusal("run", *launch("text", 1, file="kernel.spv"))
+    assert "a host program" in refusal("run", "/bin/true")
     assert "cannot read 'absent.cl'" in refusal("run", "absent.cl", "--global=1")
 
 
