@@ -67,6 +67,22 @@ def test_a_buffer_can_be_unordered_or_ignored():
     assert "no stable buffer" in sweep(source, "--ignore=*", values=values, status=1)
 
 
+@pytest.mark.parametrize("element, least", [("char", "-32"), ("float", "-inf"), ("long", "-32")])
+def test_unordered_values_are_sorted_as_numbers(element, least):
+    source = kernel(f"out[i] = i == size ? {least.replace('inf', 'INFINITY')} : i == 0 ? -size / 8 : 0;",
+                    f"global {element}* out")
+    assert "once sorted: value 1 is -1, not -4" in sweep(source, "--unordered=out", status=1)
+
+
+def test_a_shaders_buffers_are_named_with_their_brackets():
+    source = """#version 450
+        #extension GL_KHR_shader_subgroup_basic : require
+        layout(binding = 0) buffer Out { uint v[]; } outs[2];
+        void main() { outs[0].v[0] = 1; outs[1].v[0] = gl_SubgroupSize; }"""
+    words = launch(source, 1, "outs[0]=zeros:1", "outs[1]=zeros:1", file="k.comp")
+    assert "Compared: main.outs[0]." in lockstep("sweep", *words, "--sizes=4,8", "--ignore=outs[1]").stdout
+
+
 def test_a_required_size_is_shown_as_pinned():
     source = kernel("out[i] = size;", attributes="__attribute__((intel_reqd_sub_group_size(16)))")
     assert "Pinned: k requires size 16" in sweep(source)
@@ -75,6 +91,10 @@ def test_a_required_size_is_shown_as_pinned():
 def test_a_hang_is_a_timeout():
     source = kernel("while (size == 8 && atomic_or(out, 0) == 0) {}")
     assert "size 8 (1 launch): timeout" in sweep(source, "--timeout=5", status=1)
+
+
+def test_a_timeout_of_zero_is_no_limit():
+    assert "Passed at 3 sizes" in sweep(kernel("out[i] = i;"), "--timeout=0")
 
 
 def test_a_fault_fails_even_at_every_size():
@@ -193,6 +213,7 @@ def test_bad_input_is_explained():
     assert "nvidia" in refusal("sweep", *words, "--profiles=voodoo")
     assert "k.out" in refusal("sweep", *words, "--ignore=typo")
     assert "no parameter left" in refusal("sweep", *words, "--arg=1")
+    assert "go after --" in refusal("sweep", "python3", "-m", "pytest")
     assert "either" in refusal("sweep")
     assert "--global" in refusal("sweep", "--global=1", "--", "true")
     Path("kernel.cl").write_text("oops")

@@ -122,9 +122,11 @@ std::string ComparisonRules::describe_tolerance(const Recording& recording) cons
 }
 
 bool names_buffer(const std::string& pattern, const std::string& name) {
-  const std::string parameter = name.substr(name.rfind('.') + 1);
-  return fnmatch(pattern.c_str(), name.c_str(), 0) == 0 ||
-         fnmatch(pattern.c_str(), parameter.c_str(), 0) == 0;
+  // A shader's buffers have brackets and further dots in their names.
+  std::string escaped;
+  for (const char letter : pattern) escaped += letter == '[' ? "\\[" : std::string(1, letter);
+  return fnmatch(escaped.c_str(), name.c_str(), 0) == 0 ||
+         fnmatch(("*." + escaped).c_str(), name.c_str(), 0) == 0;
 }
 
 bool is_ignored(const std::string& name, const ComparisonRules& rules) {

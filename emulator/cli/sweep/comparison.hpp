@@ -20,7 +20,7 @@ struct ComparisonRules {
   std::string describe_tolerance(const device::Recording& recording) const;
 };
 
-/// Whether a pattern, which may hold the wildcards * and ?, matches "kernel.parameter" or its last part.
+/// Whether a pattern, which may hold the wildcards * and ?, matches "kernel.parameter" or its ending.
 bool names_buffer(const std::string& pattern, const std::string& name);
 
 /// A sentence on the first difference, by the name of each buffer that has one.

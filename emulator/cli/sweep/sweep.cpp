@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "emulator/cli/files.hpp"
 #include "emulator/cli/sweep/report.hpp"
@@ -12,12 +13,17 @@
 namespace lockstep::cli {
 namespace {
 
-// The default limits on a run, in seconds. Once one has ended, its time says what to expect of the others,
+// The default limits on a run, in seconds. Once one has passed, its time says what to expect of the others,
 // though the narrowest subgroups can be many times slower.
 constexpr double kKernelTimeout = 60;
 constexpr double kCommandTimeout = 600;
 constexpr double kShortestTimeout = 20;
 constexpr double kSlowdownAllowed = 100;
+
+double first_timeout(const SweepOptions& options) {
+  if (!options.timeout) return options.command.empty() ? kKernelTimeout : kCommandTimeout;
+  return *options.timeout == 0 ? std::numeric_limits<double>::infinity() : *options.timeout;
+}
 
 /// A kernel's file is swept as a command too, so that a hang can be ended.
 std::vector<std::string> run_command(const SweepOptions& options) {
@@ -50,7 +56,7 @@ class Sweep {
       : options_(options),
         of_file_(options.command.empty()),
         command_(of_file_ ? run_command(options) : options.command),
-        timeout_(options.timeout.value_or(of_file_ ? kKernelTimeout : kCommandTimeout)),
+        timeout_(first_timeout(options)),
         findings_(options.rules) {}
 
   ExitStatus run(const std::vector<Variant>& variants) {
@@ -59,14 +65,12 @@ class Sweep {
       Trial trial = run_step(step, variant);
       // Between sizes the input cannot turn from bad to good, but between profiles it can.
       if (was_refused(trial) && options_.profiles.empty()) return show_refusal(trial);
-      if (!options_.timeout && trial.termination.kind == Termination::Kind::Exited &&
-          &variant == variants.data())
-        timeout_ = std::max(kShortestTimeout, kSlowdownAllowed * trial.seconds);
-
-      if (findings_.has_reference() || !trial.problem().empty())
+      if (findings_.has_reference() || !trial.problem().empty()) {
         findings_.add(std::move(trial));
-      else
-        try_as_reference(std::move(trial), run_step(step, variant, " again"));
+        continue;
+      }
+      if (!options_.timeout) timeout_ = std::max(kShortestTimeout, kSlowdownAllowed * trial.seconds);
+      try_as_reference(std::move(trial), run_step(step, variant, " again"));
     }
     const std::vector<Group>& groups = findings_.groups();
     if (std::ranges::all_of(groups, [&](const Group& group) { return was_refused(group.trials.front()); }))
