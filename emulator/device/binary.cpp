@@ -11,6 +11,11 @@ constexpr std::string_view kMagic = "LOCKSTEP";
 constexpr uint32_t kFormatVersion = 1;
 constexpr uint32_t kUniformGroups = 1;
 constexpr size_t kWordSize = 4;
+constexpr uint64_t kMaxModules = 1 << 16;
+
+void check_limit(uint64_t count, uint64_t most, const char* what) {
+  if (count > most) refuse(Problem::Binary, "a program binary may have {} {}, not {}", most, what, count);
+}
 
 uint32_t checksum(std::string_view bytes) {
   return crc32_z(0, reinterpret_cast<const Bytef*>(bytes.data()), bytes.size());
@@ -31,6 +36,7 @@ uint32_t take_word(std::string_view& bytes) {
 }  // namespace
 
 std::string write_binary(const Binary& binary) {
+  check_limit(binary.modules.size(), kMaxModules, "modules");
   std::string body;
   append_word(body, static_cast<uint32_t>(binary.kind));
   append_word(body, binary.uniform_groups ? kUniformGroups : 0);
@@ -42,6 +48,7 @@ std::string write_binary(const Binary& binary) {
   std::string bytes(kMagic);
   append_word(bytes, kFormatVersion);
   append_word(bytes, checksum(body));
+  check_limit(bytes.size() + body.size(), kMaxBinarySize, "bytes");
   return bytes + body;
 }
 
@@ -49,6 +56,7 @@ bool is_binary(std::string_view bytes) { return bytes.starts_with(kMagic); }
 
 Binary read_binary(std::string_view bytes) {
   if (!is_binary(bytes)) refuse(Problem::Binary, "this is not a Lockstep program binary");
+  check_limit(bytes.size(), kMaxBinarySize, "bytes");
   bytes.remove_prefix(kMagic.size());
   if (const uint32_t version = take_word(bytes); version != kFormatVersion) {
     refuse(Problem::Binary, "the program binary has format {}, and this release reads format {}", version,
@@ -66,8 +74,10 @@ Binary read_binary(std::string_view bytes) {
       flags & ~kUniformGroups) {
     refuse(Problem::Binary, "the program binary has an unknown kind or flag");
   }
-  for (uint32_t modules = take_word(bytes); modules > 0; --modules) {
-    frontend::SpirvWords& module = binary.modules.emplace_back();
+  const uint32_t module_count = take_word(bytes);
+  check_limit(module_count, kMaxModules, "modules");
+  binary.modules.resize(module_count);
+  for (frontend::SpirvWords& module : binary.modules) {
     for (uint32_t words = take_word(bytes); words > 0; --words) module.push_back(take_word(bytes));
   }
   if (!bytes.empty()) refuse(Problem::Binary, "the program binary has bytes after its last module");

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,6 +9,9 @@
 #include "frontend/build.hpp"
 
 namespace lockstep::device {
+
+/// Of the stored form, and so of any file that holds a program.
+inline constexpr uint64_t kMaxBinarySize = uint64_t{1} << 30;
 
 /// A compiled program. It depends on neither the host nor the subgroup size.
 struct Binary {
@@ -23,12 +27,13 @@ struct Binary {
 };
 
 /// The stored form, which docs/opencl.md describes. Every later release must be able to read it.
+/// Throws an Error if the program is too large to be read back.
 std::string write_binary(const Binary& binary);
 
 /// Whether `bytes` start as the stored form does.
 bool is_binary(std::string_view bytes);
 
-/// Throws an Error if the bytes are damaged, foreign or from a later format.
+/// Throws an Error if the bytes are damaged, foreign, too many or from a later format.
 Binary read_binary(std::string_view bytes);
 
 }  // namespace lockstep::device

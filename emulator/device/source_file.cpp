@@ -1,21 +1,34 @@
 #include "emulator/device/source_file.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <cstring>
 #include <iomanip>
 #include <locale>
-#include <map>
 #include <memory>
 #include <sstream>
 
 #include "emulator/device/error.hpp"
+#include "emulator/device/float_environment.hpp"
 
 namespace lockstep::device {
 namespace {
 
 /// Far above any real input; it stops an endless one, such as /dev/zero, from taking all memory.
 constexpr uint64_t kLongestStream = uint64_t{1} << 30;
+
+struct Stage {
+  std::string_view extension;
+  std::string_view name;
+};
+
+constexpr Stage kGraphicsStages[] = {
+    {".vert", "vertex"},   {".frag", "fragment"},
+    {".geom", "geometry"}, {".tesc", "tessellation control"},
+    {".mesh", "mesh"},     {".tese", "tessellation evaluation"},
+    {".task", "task"},     {".rgen", "ray generation"},
+};
 
 void apply_options(frontend::glsl::Source& source, const std::string& options) {
   std::istringstream words(options);
@@ -32,7 +45,7 @@ void apply_options(frontend::glsl::Source& source, const std::string& options) {
 
 }  // namespace
 
-std::string read_file(const std::filesystem::path& path) {
+std::string read_file(const std::filesystem::path& path, uint64_t most_bytes) {
   const auto fail = [&](int error) {
     refuse(Problem::Value, "cannot read '{}': {}", path.string(), std::strerror(error));
   };
@@ -40,13 +53,22 @@ std::string read_file(const std::filesystem::path& path) {
   if (!file) fail(errno);
   std::error_code is_stream;
   const uintmax_t size = std::filesystem::file_size(path, is_stream);
+  if (is_stream) most_bytes = std::min(most_bytes, kLongestStream);
+  const auto check_size = [&](uint64_t bytes) {
+    if (bytes > most_bytes)
+      refuse(Problem::Value, "cannot read '{}': {}: the limit is {} bytes", path.string(),
+             std::strerror(EFBIG), most_bytes);
+  };
   std::string contents;
-  if (!is_stream) contents.reserve(size);
+  if (!is_stream) {
+    check_size(size);
+    contents.reserve(size);
+  }
   std::array<char, 1 << 16> block{};
   while (std::feof(file.get()) == 0) {
     contents.append(block.data(), std::fread(block.data(), 1, block.size(), file.get()));
     if (std::ferror(file.get()) != 0) fail(errno);
-    if (is_stream && contents.size() > kLongestStream) fail(EFBIG);
+    check_size(contents.size());
   }
   return contents;
 }
@@ -58,6 +80,7 @@ std::string extension_of(const std::filesystem::path& path) {
 }
 
 std::optional<Binary> read_compiled(const std::filesystem::path& path, std::string_view contents) {
+  const DefaultFloatEnvironment for_literals;
   const std::string extension = extension_of(path);
   if (is_binary(contents)) return read_binary(contents);
   if (extension == ".spvasm" || frontend::is_spirv_binary(contents))
@@ -67,25 +90,20 @@ std::optional<Binary> read_compiled(const std::filesystem::path& path, std::stri
 }
 
 bool is_glsl(const std::filesystem::path& path) {
-  static const std::map<std::string, std::string_view> stages = {{".vert", "vertex"},
-                                                                 {".frag", "fragment"},
-                                                                 {".geom", "geometry"},
-                                                                 {".tesc", "tessellation control"},
-                                                                 {".tese", "tessellation evaluation"},
-                                                                 {".mesh", "mesh"},
-                                                                 {".task", "task"},
-                                                                 {".rgen", "ray generation"}};
   const std::string extension = extension_of(path);
   if (extension == ".hlsl" || extension == ".wgsl" || extension == ".slang")
     refuse(Problem::Build, "of shader languages only GLSL is read: compile this one to SPIR-V first");
   const bool is_plain = extension == ".glsl";
-  if (const auto stage = stages.find(extension_of(is_plain ? path.stem() : path)); stage != stages.end())
-    refuse(Problem::Build, "it is a {} shader, and only compute shaders are supported", stage->second);
+  const auto* stage =
+      std::ranges::find(kGraphicsStages, extension_of(is_plain ? path.stem() : path), &Stage::extension);
+  if (stage != std::end(kGraphicsStages))
+    refuse(Problem::Build, "it is a {} shader, and only compute shaders are supported", stage->name);
   return is_plain || extension == ".comp";
 }
 
 Compilation compile_glsl(frontend::glsl::Source source, const std::string& options) {
   apply_options(source, options);
+  const DefaultFloatEnvironment for_folding;
   frontend::glsl::Compilation result = frontend::glsl::tools().compile(source);
   if (result.spirv.empty()) throw Error(Problem::Build, result.log);
   return {{.modules = {std::move(result.spirv)}}, std::move(result.log)};

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -12,8 +13,8 @@
 
 namespace lockstep::device {
 
-/// All of a file or a stream.
-std::string read_file(const std::filesystem::path& path);
+/// All of a file or a stream. A file with more than `most_bytes` is refused unread.
+std::string read_file(const std::filesystem::path& path, uint64_t most_bytes = UINT64_MAX);
 
 /// In lower case, with its dot.
 std::string extension_of(const std::filesystem::path& path);

@@ -1,10 +1,12 @@
+#include <sys/mman.h>
+
 #include <catch2/catch.hpp>
+#include <cfenv>
 #include <cstring>
-#include <fstream>
-#include <iterator>
 
 #include "emulator/device/error.hpp"
 #include "emulator/device/job.hpp"
+#include "emulator/device/source_file.hpp"
 
 using namespace lockstep;
 using namespace lockstep::device;
@@ -33,10 +35,7 @@ std::shared_ptr<Device> imitate(const char* profile) {
   return std::make_shared<Device>(Config{.profile = profile});
 }
 
-std::string stored_sample() {
-  std::ifstream file(SOURCE_DIR "/format_1.bin", std::ios::binary);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
+std::string stored_sample() { return read_file(SOURCE_DIR "/format_1.bin"); }
 
 }  // namespace
 
@@ -59,6 +58,37 @@ TEST_CASE("any cut or changed byte in a binary is noticed") {
     REQUIRE_THROWS_AS(read_binary(changed), device::Error);
     REQUIRE_THROWS_AS(read_binary(bytes.substr(0, i)), device::Error);
   }
+}
+
+TEST_CASE("a binary past a limit is neither read nor written") {
+  const size_t size = kMaxBinarySize + 1;
+  void* untouched =
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  REQUIRE(untouched != MAP_FAILED);
+  std::ranges::copy(stored_sample(), static_cast<char*>(untouched));
+  CHECK_THROWS_WITH(read_binary({static_cast<char*>(untouched), size}), Contains("1073741824 bytes"));
+  munmap(untouched, size);
+
+  Binary binary;
+  binary.modules.resize(65536);
+  CHECK(read_binary(write_binary(binary)).modules.size() == 65536);
+  binary.modules.emplace_back();
+  CHECK_THROWS_WITH(write_binary(binary), Contains("65536 modules"));
+}
+
+TEST_CASE("GLSL and SPIR-V text are read alike in any rounding mode") {
+  const auto translate = [] {
+    const char* glsl = "#version 450\nlayout(binding = 0) buffer B { float x; };\nvoid main() { x = 0.7; }";
+    const char* text = "%float = OpTypeFloat 32\n%x = OpConstant %float 0.7";
+    return std::array{compile_glsl({glsl, "a.comp"}, "").binary.modules,
+                      read_compiled("a.spvasm", text)->modules};
+  };
+  const auto expected = translate();
+  std::fesetround(FE_UPWARD);
+  const auto actual = translate();
+  std::fesetround(FE_TONEAREST);
+  CHECK((actual[0] == expected[0]));
+  CHECK((actual[1] == expected[1]));
 }
 
 TEST_CASE("a required subgroup size wins if the device lists it") {
