@@ -1,12 +1,12 @@
 #include "emulator/device/profiles.hpp"
 
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <ranges>
 
+#include "emulator/device/toml_file.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::device {
@@ -67,7 +67,7 @@ constexpr BuiltIn kBuiltIns[] = {
 constexpr int64_t kMaxGroupSize = 8192;
 constexpr int64_t kMaxLocalMemory = 16 << 20;
 constexpr int64_t kMaxMemory = int64_t{1} << 48;
-constexpr uintmax_t kMaxFileSize = 1 << 20;
+constexpr uint64_t kMaxFileSize = 1 << 20;
 
 const BuiltIn* find_built_in(std::string_view name) {
   const auto* found = std::ranges::find(kBuiltIns, name, &BuiltIn::name);
@@ -178,28 +178,24 @@ constexpr Key kKeys[] = {
     {"images", read_flag<&Description::images>},
 };
 
-[[noreturn]] void malformed(const std::string& entry, const toml::source_region& place,
-                            std::string_view why) {
-  throw InputError(fmt::format("{}:{}:{}: {}", entry, place.begin.line, place.begin.column, why));
-}
-
 toml::table parse(const std::string& entry) {
-  try {
-    if (const BuiltIn* built_in = find_built_in(entry)) return toml::parse(built_in->toml);
-    std::error_code unreadable;
-    if (const uintmax_t size = std::filesystem::file_size(entry, unreadable);
-        !unreadable && size > kMaxFileSize) {
-      throw InputError(fmt::format("{}: a profile may have {} bytes, not {}", entry, kMaxFileSize, size));
-    }
-    return toml::parse_file(entry);
-  } catch (const toml::parse_error& error) {
-    malformed(entry, error.source(), error.description());
-  }
+  const BuiltIn* built_in = find_built_in(entry);
+  return built_in ? toml::parse(built_in->toml) : read_toml(entry, kMaxFileSize);
 }
 
 bool is_file(std::string_view path) {
   std::error_code unreadable;
   return std::filesystem::is_regular_file(path, unreadable);
+}
+
+/// The length of the first entry. A path may have commas, so this is the shortest run of parts that names
+/// something, or else the first part.
+size_t first_entry_size(std::string_view list) {
+  const auto part_end = [&](size_t from) { return std::min(list.find(',', from), list.size()); };
+  for (size_t end = part_end(0);; end = part_end(end + 1)) {
+    if (find_built_in(list.substr(0, end)) || is_file(list.substr(0, end))) return end;
+    if (end == list.size()) return part_end(0);
+  }
 }
 
 std::string resolve(std::string_view entry) {
@@ -218,10 +214,14 @@ std::vector<std::string_view> built_in_profiles() {
 }
 
 std::vector<std::string> split_profiles(std::string_view list) {
-  if (is_file(list)) return {resolve(list)};  // Its path may have commas.
+  if (list.empty()) return {};
+  if (is_file(list)) return {resolve(list)};
   std::vector<std::string> entries;
-  for (const auto entry : std::views::split(list, ','))
-    entries.push_back(resolve({entry.begin(), entry.end()}));
+  for (size_t start = 0; start <= list.size();) {
+    const size_t size = first_entry_size(list.substr(start));
+    entries.push_back(resolve(list.substr(start, size)));
+    start += size + 1;
+  }
   return entries;
 }
 
@@ -230,15 +230,15 @@ void apply_profile(const std::string& entry, Description& device) {
   const auto key_names = kKeys | std::views::transform(&Key::name);
   for (const auto& [key, value] : profile) {
     if (std::ranges::count(key_names, key.str()) > 0) continue;
-    malformed(entry, key.source(),
-              fmt::format("'{}' is not one of {}", key.str(), fmt::join(key_names, ", ")));
+    refuse_toml(entry, key.source(),
+                fmt::format("'{}' is not one of {}", key.str(), fmt::join(key_names, ", ")));
   }
   for (const Key& key : kKeys) {
     const toml::node* node = profile.get(key.name);
     try {
       if (node) key.read(*node, device);
     } catch (const InputError& expected) {
-      malformed(entry, node->source(), fmt::format("{} must be {}", key.name, expected.what()));
+      refuse_toml(entry, node->source(), fmt::format("{} must be {}", key.name, expected.what()));
     }
   }
 }

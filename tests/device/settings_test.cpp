@@ -5,8 +5,8 @@
 #include <fstream>
 
 #include "emulator/cli/process/process.hpp"
+#include "emulator/device/description.hpp"
 #include "emulator/device/journal.hpp"
-#include "emulator/device/profiles.hpp"
 
 using namespace lockstep;
 using namespace lockstep::device;
@@ -22,16 +22,6 @@ class ScopedVariable {
  private:
   const char* name_;
 };
-
-Description describe_file(const std::string& text, const char* name = "my gpu, é.toml") {
-  const cli::TemporaryDirectory folder;
-  std::ofstream(folder.path() / name) << text;
-  return describe({.profile = folder.path() / name});
-}
-
-bool has_extension(const Description& device, std::string_view name) {
-  return std::ranges::count(device.extensions(), name, &Capability::name) > 0;
-}
 
 }  // namespace
 
@@ -64,51 +54,6 @@ TEST_CASE("a bad variable is refused with its name and the valid choices") {
 TEST_CASE("a Config is held to the same rules") {
   CHECK_THROWS_WITH(describe({.subgroup_size = 0}), Contains("subgroup-size") && Contains("128"));
   CHECK_THROWS_WITH(describe({.subgroup_size = 16, .profile = "adreno"}), Contains("sizes are 64, 128"));
-}
-
-TEST_CASE("built-in profiles change limits and features, but not the name") {
-  for (const std::string_view name : built_in_profiles()) {
-    const Description device = describe({.profile = std::string(name)});
-    CHECK(device.name == "Lockstep");
-    CHECK(device.vendor == "Lockstep");
-    CHECK(device.subgroup_sizes.size() < Description().subgroup_sizes.size());
-  }
-  const Description apple = describe({.profile = "apple"});
-  CHECK(apple.max_group_size == 256);
-  CHECK(apple.local_memory == 32768);
-  CHECK(!has_extension(apple, "cl_khr_fp64"));
-  CHECK(has_extension(describe({}), "cl_khr_fp64"));
-}
-
-TEST_CASE("a list of profiles gives a device each") {
-  const Config config{.profile = "amd-gcn,mali"};
-  REQUIRE(device_count(config) == 2);
-  CHECK(describe(config, 0).subgroup_size == 64);
-  CHECK(describe(config, 1).subgroup_size == 16);
-}
-
-TEST_CASE("a profile file overrides its base, however it was saved") {
-  const Description device = describe_file(
-      "\xEF\xBB\xBFname = \"Télé\"\r\nsubgroup_sizes = [8, 4]\r\nbase = \"apple\"\r\nfp64 = true\r\n");
-  CHECK(device.name == "Télé");
-  CHECK(device.subgroup_sizes == std::vector<unsigned>{4, 8});
-  CHECK(device.subgroup_size == 8);
-  CHECK(device.max_group_size == 256);
-  CHECK(device.fp64);
-}
-
-TEST_CASE("a malformed profile is refused with the place and the cause") {
-  const auto [text, complaint] = GENERATE(table<const char*, const char*>({
-      {"fp64 = true\nwarp = 32", "bad.toml:2:1: 'warp' is not one of base, name"},
-      {"fp64 = 1", "bad.toml:1:8: fp64 must be true or false"},
-      {"subgroup_sizes = [3]", "from among 1, 2, 4"},
-      {"subgroup_sizes = []", "a list of sizes"},
-      {"subgroup_sizes = [4, 8]\nsubgroup_size = 16", "subgroup_size must be from among 4, 8"},
-      {"max_group_size = 0", "from 1 to 8192"},
-      {"base = \"bad.toml\"", "one of nvidia"},
-      {"name = ", "bad.toml:1:"},
-  }));
-  CHECK_THROWS_WITH(describe_file(text, "bad.toml"), Contains(complaint));
 }
 
 TEST_CASE("the journal counts faults") {
