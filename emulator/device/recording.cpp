@@ -17,6 +17,7 @@
 
 #include "emulator/device/report.hpp"
 #include "frontend/names.hpp"
+#include "frontend/opencl_c/protocol.hpp"
 
 namespace lockstep::device {
 namespace {
@@ -91,9 +92,9 @@ const char* recording_file() {
 
 bool write_all(int file, std::string_view bytes) {
   while (!bytes.empty()) {
-    const ssize_t written = write(file, bytes.data(), bytes.size());
-    if (written < 0 && errno != EINTR) return false;
-    bytes.remove_prefix(std::max<ssize_t>(written, 0));
+    const ssize_t written = TEMP_FAILURE_RETRY(write(file, bytes.data(), bytes.size()));
+    if (written < 0) return false;
+    bytes.remove_prefix(written);
   }
   return true;
 }
@@ -101,10 +102,10 @@ bool write_all(int file, std::string_view bytes) {
 /// The lock keeps the entries of threads and processes apart. Data that is lost must not pass for a match, so
 /// a failure counts as a fault.
 void append(const std::ostringstream& line, std::string_view data = {}) {
-  const int file = open(recording_file(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (file < 0 || flock(file, LOCK_EX) != 0 || !write_all(file, line.str() + '\n') || !write_all(file, data))
+  const frontend::Descriptor file(open(recording_file(), O_WRONLY | O_APPEND | O_CLOEXEC));
+  const bool is_locked = file && TEMP_FAILURE_RETRY(flock(file.get(), LOCK_EX)) == 0;
+  if (!is_locked || !write_all(file.get(), line.str() + '\n') || !write_all(file.get(), data))
     report_fault(fmt::format("lockstep: error: cannot record for the sweep: {}", std::strerror(errno)), {});
-  if (file >= 0) close(file);
 }
 
 /// Numbers are written alike whatever locale the host has chosen.

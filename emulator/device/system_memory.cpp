@@ -7,6 +7,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <new>
 #include <shared_mutex>
 
 #include "emulator/device/allocations.hpp"
@@ -28,11 +29,12 @@ class Quarantine {
   void add(Allocation block, std::shared_ptr<void> storage) {
     if (block.size > kMostBytes) return;  // Its pages are unmapped, which shows too.
     const std::lock_guard lock(mutex_);
-    by_age_.push_back(blocks_.emplace(block.base, Block{block.size, std::move(storage)}).first);
+    // If the second of these throws, the first leaves an address that is merely not found later.
+    by_age_.push_back(block.base);
+    blocks_.emplace(block.base, Block{block.size, std::move(storage)});
     bytes_ += block.size;
     while (by_age_.size() > kMostBlocks || bytes_ > kMostBytes) {
-      bytes_ -= by_age_.front()->second.size;
-      blocks_.erase(by_age_.front());
+      if (const auto oldest = blocks_.extract(by_age_.front())) bytes_ -= oldest.mapped().size;
       by_age_.pop_front();
     }
   }
@@ -53,7 +55,7 @@ class Quarantine {
 
   std::shared_mutex mutex_;
   std::map<uint64_t, Block> blocks_;
-  std::deque<std::map<uint64_t, Block>::iterator> by_age_;
+  std::deque<uint64_t> by_age_;  ///< Start addresses, the oldest first.
   uint64_t bytes_ = 0;
 };
 
@@ -85,7 +87,10 @@ std::optional<Allocation> find_allocation_or_system(uint64_t address) {
 }
 
 void quarantine(Allocation block, std::shared_ptr<void> storage) {
-  Quarantine::instance().add(block, std::move(storage));
+  try {
+    Quarantine::instance().add(block, std::move(storage));
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): freeing must work when memory is short.
+  }
 }
 
 }  // namespace lockstep::device

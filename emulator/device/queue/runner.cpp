@@ -1,7 +1,7 @@
 #include "emulator/device/queue/runner.hpp"
 
 #include <chrono>
-#include <system_error>
+#include <exception>
 #include <thread>
 #include <utility>
 
@@ -48,7 +48,7 @@ void Runner::wake(State state) {
     try {
       const BlockedSignals blocked;
       std::thread([self = shared_from_this()] { self->serve(); }).detach();
-    } catch (const std::system_error&) {
+    } catch (const std::exception&) {
       return;  // The next flush or poll tries again, and a waiting thread needs no runner.
     }
   }
