@@ -149,11 +149,15 @@ uint64_t Program::variables_size() const {
 }
 
 bool Program::is_news(size_t kernel, const Diagnostic& diagnostic) {
+  Fault fault{kernel,
+              diagnostic.kind,
+              diagnostic.file,
+              diagnostic.line,
+              diagnostic.column,
+              diagnostic.fails_launch,
+              diagnostic.notes.empty() ? 0 : diagnostic.notes.back().line};
   const std::lock_guard lock(mutex_);
-  return reported_
-      .emplace(kernel, diagnostic.kind, diagnostic.file, diagnostic.line, diagnostic.column,
-               diagnostic.fails_launch, diagnostic.notes.empty() ? 0 : diagnostic.notes.back().line)
-      .second;
+  return reported_.insert(std::move(fault)).second;
 }
 
 }  // namespace lockstep::device

@@ -6,7 +6,6 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <tuple>
 #include <vector>
 
 #include "emulator/device/binary.hpp"
@@ -55,14 +54,25 @@ class Program {
   bool is_news(size_t kernel, const Diagnostic& diagnostic);
 
  private:
-  using Place = std::tuple<size_t, std::string, std::string, uint32_t, uint32_t, bool, uint32_t>;
+  /// What makes two faults the same.
+  struct Fault {
+    size_t kernel;
+    std::string kind;
+    std::string file;
+    uint32_t line;
+    uint32_t column;
+    bool fails_launch;   ///< Tells a write from a read at one place.
+    uint32_t note_line;  ///< Such as that of a race's other access.
+
+    auto operator<=>(const Fault&) const = default;
+  };
 
   std::shared_ptr<const frontend::Program> linked_;
   bool uniform_groups_;
   Executable executable_;
   ProgramChecks checks_;
   std::mutex mutex_;
-  std::set<Place> reported_;
+  std::set<Fault> reported_;
 };
 
 }  // namespace lockstep::device
