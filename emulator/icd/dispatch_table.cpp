@@ -129,27 +129,27 @@ void add_supported(cl_icd_dispatch& table) {
 }
 
 void add_unsupported(cl_icd_dispatch& table) {
-#define REFUSE(function, code, why) table.function = unsupported<#function, code, why>
-  REFUSE(clCreateFromGLBuffer, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clCreateFromGLTexture2D, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clCreateFromGLTexture3D, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clCreateFromGLRenderbuffer, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clGetGLObjectInfo, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clGetGLTextureInfo, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clEnqueueAcquireGLObjects, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clEnqueueReleaseGLObjects, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clGetGLContextInfoKHR, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clCreateEventFromGLsyncKHR, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clCreateFromGLTexture, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clCreateFromEGLImageKHR, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clEnqueueAcquireEGLObjectsKHR, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clEnqueueReleaseEGLObjectsKHR, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clCreateEventFromEGLSyncKHR, CL_INVALID_OPERATION, kNoGraphics);
-  REFUSE(clSetCommandQueueProperty, CL_INVALID_OPERATION, kNotOffered);
-  REFUSE(clEnqueueNativeKernel, CL_INVALID_OPERATION, kNotOffered);
-  REFUSE(clCreateSubDevicesEXT, CL_INVALID_OPERATION, kNotOffered);
-  REFUSE(clSetDefaultDeviceCommandQueue, CL_INVALID_OPERATION, kNotOffered);
-  REFUSE(clSetProgramReleaseCallback, CL_INVALID_OPERATION, kNotOffered);
+#define REFUSE(function, why) table.function = unsupported<#function, why>
+  REFUSE(clCreateFromGLBuffer, kNoGraphics);
+  REFUSE(clCreateFromGLTexture2D, kNoGraphics);
+  REFUSE(clCreateFromGLTexture3D, kNoGraphics);
+  REFUSE(clCreateFromGLRenderbuffer, kNoGraphics);
+  REFUSE(clGetGLObjectInfo, kNoGraphics);
+  REFUSE(clGetGLTextureInfo, kNoGraphics);
+  REFUSE(clEnqueueAcquireGLObjects, kNoGraphics);
+  REFUSE(clEnqueueReleaseGLObjects, kNoGraphics);
+  REFUSE(clGetGLContextInfoKHR, kNoGraphics);
+  REFUSE(clCreateEventFromGLsyncKHR, kNoGraphics);
+  REFUSE(clCreateFromGLTexture, kNoGraphics);
+  REFUSE(clCreateFromEGLImageKHR, kNoGraphics);
+  REFUSE(clEnqueueAcquireEGLObjectsKHR, kNoGraphics);
+  REFUSE(clEnqueueReleaseEGLObjectsKHR, kNoGraphics);
+  REFUSE(clCreateEventFromEGLSyncKHR, kNoGraphics);
+  REFUSE(clSetCommandQueueProperty, kNotOffered);
+  REFUSE(clEnqueueNativeKernel, kNotOffered);
+  REFUSE(clCreateSubDevicesEXT, kNotOffered);
+  REFUSE(clSetDefaultDeviceCommandQueue, kNotOffered);
+  REFUSE(clSetProgramReleaseCallback, kNotOffered);
 #undef REFUSE
 }
 
