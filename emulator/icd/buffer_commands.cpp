@@ -159,8 +159,7 @@ cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void* addr
       queue, CL_COMMAND_UNMAP_MEM_OBJECT, {wait_count, wait_list, event}, [&](const Command& command) {
         const std::shared_ptr<Memory> memory = unwrap_in<Memory>(command.context(), buffer);
         memory->remove_mapping(address);
-        // The host may use the mapping until this command runs, even if it has released the
-        // buffer.
+        // The host may use the mapping until this command runs, even if it has released the buffer.
         command.submit_transfer(
             false, [=](device::Workers&) { lockstep::check::note_unmapped(address); }, memory->core);
       });

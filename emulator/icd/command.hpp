@@ -20,7 +20,9 @@ class Command {
  public:
   Command(const std::shared_ptr<Queue>& queue, cl_command_type type, const EventParameters& events);
 
-  Queue& queue() const { return *queue_; }
+  /// Work that uses memory holds on to this, so that Context::finish_queues() finds it even if it is
+  /// released.
+  const std::shared_ptr<Queue>& queue() const { return queue_; }
   const std::shared_ptr<Context>& context() const { return queue_->context; }
   const std::shared_ptr<device::Device>& device() const { return queue_->device->core; }
   /// A buffer of this command's context.
@@ -38,8 +40,8 @@ class Command {
   template <class Work, class... Buffers>
   void submit_transfer(bool blocking, const Work& work, const Buffers&... buffers) const {
     submit(
-        [work, device = device(), buffers...] {
-          work(device->workers());
+        [work, queue = queue_, buffers...] {
+          work(queue->device->core->workers());
           return true;
         },
         blocking);

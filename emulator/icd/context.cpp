@@ -24,10 +24,8 @@ std::vector<cl_context_properties> checked_properties(const cl_context_propertie
 template <class Choose>
 cl_context create_context(const cl_context_properties* properties, Notify notify, void* user_data,
                           cl_int* code, const Choose& choose, const char* function = __builtin_FUNCTION()) {
-  std::shared_ptr<Context> context;
   cl_context result = nullptr;
-  cl_int status = CL_SUCCESS;
-  try {
+  const auto create = [&](std::shared_ptr<Context>& context) {
     context = std::make_shared<Context>();
     if (notify)
       context->listener = [=](const std::string& line) { notify(line.c_str(), nullptr, 0, user_data); };
@@ -35,9 +33,8 @@ cl_context create_context(const cl_context_properties* properties, Notify notify
     require_callback_for(user_data, notify);
     context->devices = choose();
     result = publish(context);
-  } catch (...) {
-    status = handle_exception(function, context.get());
-  }
+  };
+  const cl_int status = within_boundary<Context>(create, function);
   if (code) *code = status;
   return result;
 }

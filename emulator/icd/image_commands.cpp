@@ -42,7 +42,7 @@ class Part {
 
  private:
   static std::shared_ptr<Memory> find_image(const Command& command, cl_mem handle) {
-    require_images({command.queue().device});
+    require_images({command.queue()->device});
     return unwrap_in<Memory>(command.context(), handle);
   }
 

@@ -113,7 +113,7 @@ device::Range to_range(cl_uint dimensions, const size_t* offset, const size_t* g
 void submit_kernel(const Command& command, cl_kernel handle, const device::Range& range) {
   const std::shared_ptr<Kernel> kernel = unwrap_in<Kernel>(command.context(), handle);
   const Kernel::Variant& variant =
-      kernel->variant_for(*command.queue().device, CL_INVALID_PROGRAM_EXECUTABLE);
+      kernel->variant_for(*command.queue()->device, CL_INVALID_PROGRAM_EXECUTABLE);
   std::unique_lock lock(kernel->mutex);
   device::Job job(command.device(), variant.core, kernel->arguments, range);
   for (const auto& [setting, indirect] : kernel->indirect) {
@@ -123,17 +123,20 @@ void submit_kernel(const Command& command, cl_kernel handle, const device::Range
   }
   lock.unlock();
   const device::Queue::Order order{.at_once = job.is_brief()};
-  command.submit(
-      [job = std::move(job), context = command.context()] { return job.run_as_command(context->listener); },
-      false, order);
+  command.submit([job = std::move(job),
+                  queue = command.queue()] { return job.run_as_command(queue->context->listener); },
+                 false, order);
 }
 
 }  // namespace
 
 Kernel::Kernel(const std::shared_ptr<Program>& program, std::string_view name)
+    : Kernel(program, find_variants(*program, name)) {}
+
+Kernel::Kernel(const std::shared_ptr<Program>& program, std::vector<Variant> built)
     : Object(program->context),
       program(program),
-      variants(find_variants(*program, name)),
+      variants(std::move(built)),
       arguments(variants.front().core) {
   ++program->kernels;
 }
@@ -179,7 +182,8 @@ cl_int clCreateKernelsInProgram(cl_program handle, cl_uint capacity, cl_kernel* 
 
 cl_kernel clCloneKernel(cl_kernel handle, cl_int* code) {
   return api_create<Kernel>(handle, code, [](const auto& original) {
-    const auto clone = std::make_shared<Kernel>(original->program, original->signature().name);
+    // Not by name: a build that was under way when the original was made may have changed its parameters.
+    const auto clone = std::make_shared<Kernel>(original->program, original->variants);
     const std::lock_guard lock(original->mutex);
     clone->arguments = original->arguments;
     clone->indirect = original->indirect;

@@ -33,6 +33,7 @@ class Kernel final : public Object {
 
   /// Throws unless the program has this kernel, with the same parameters, wherever it has been built.
   Kernel(const std::shared_ptr<Program>& program, std::string_view name);
+  Kernel(const std::shared_ptr<Program>& program, std::vector<Variant> built);
   ~Kernel() override;
 
   const frontend::Kernel& signature() const { return variants.front().core.signature(); }

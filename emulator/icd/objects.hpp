@@ -71,7 +71,7 @@ class Context final : public Object {
   const device::Description& memory_limits() const;
   void on_destruction(std::function<void()> callback);
   void add_queue(const std::shared_ptr<Queue>& queue);
-  /// Waits for the commands so far in each live queue, and leaves their failures for it to report.
+  /// Waits for the commands so far in each queue, and leaves their failures for it to report.
   void finish_queues();
 
   Devices devices;

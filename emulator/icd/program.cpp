@@ -212,9 +212,9 @@ cl_program clCreateProgramWithIL(cl_context handle, const void* il, size_t lengt
     require(il && length > 0, CL_INVALID_VALUE, "the IL is null or empty");
     const auto program =
         std::make_shared<Program>(context, Program::Origin::Il, Program::unbuilt(context->devices));
-    program->text.assign(static_cast<const char*>(il), length);
-
-    program->module = read_module(program->text);
+    const std::string_view bytes(static_cast<const char*>(il), length);
+    program->module = read_module(bytes);  // Refuses one that is too large before it is copied.
+    program->text = bytes;
     return publish(program);
   });
 }

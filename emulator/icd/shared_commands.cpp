@@ -27,13 +27,8 @@ void submit_shared_copy(const Command& command, bool blocking, void* target, con
   const SharedBlock to = block_of(command, target, size);
   const SharedBlock from = block_of(command, source, size);
   require(!device::overlap(target, source, size), CL_MEM_COPY_OVERLAP, "the source and the target overlap");
-  command.submit_transfer(
-      blocking,
-      [=, direction = direction_of(to, from)](device::Workers& workers) {
-        device::copy_bytes(workers, target, source, size);
-        device::record_transfer(direction, target, source, size);
-      },
-      to.buffer, from.buffer);
+  command.submit_transfer(blocking, copy(target, source, size, direction_of(to, from)), to.buffer,
+                          from.buffer);
 }
 
 void submit_shared_fill(const Command& command, void* target, size_t size, const void* pattern,

@@ -1,5 +1,4 @@
 #include <bit>
-#include <span>
 
 #include "emulator/check/host_memory.hpp"
 #include "emulator/device/recording.hpp"
@@ -31,7 +30,11 @@ void* clSVMAlloc(cl_context handle, cl_svm_mem_flags flags, size_t size, cl_uint
     auto buffer =
         device::Buffer::allocate(context->memory_limits(), size, alignment, device::Reuse::AfterQuarantine);
     buffer->permission = permission_in(flags);
-    flags& CL_MEM_SVM_FINE_GRAIN_BUFFER ? device::record_sharing(buffer->bounds()) : track_contents(*buffer);
+    if (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER) {
+      device::record_sharing(buffer->bounds());
+    } else {
+      track_contents(*buffer);
+    }
     return context->shared_memory.add({std::move(buffer)});
   });
 }
@@ -49,15 +52,14 @@ cl_int clEnqueueSVMFree(cl_command_queue queue, cl_uint count, void* pointers[],
                         void* user_data, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
   return api_enqueue(queue, CL_COMMAND_SVM_FREE, {wait_count, wait_list, event}, [&](const Command& command) {
     require_list(count, pointers, "the list of pointers");
-    command.submit(
-        [=, owner = unwrap<Queue>(queue), copy = std::vector(pointers, pointers + count)]() mutable {
-          if (free_function) {
-            free_function(queue, count, copy.data(), user_data);
-          } else {
-            for (void* pointer : copy) owner->context->shared_memory.remove(pointer, SharedMemory::Api::Svm);
-          }
-          return true;
-        });
+    command.submit([=, owner = command.queue(), copy = std::vector(pointers, pointers + count)]() mutable {
+      if (free_function) {
+        free_function(queue, count, copy.data(), user_data);
+      } else {
+        for (void* pointer : copy) owner->context->shared_memory.remove(pointer, SharedMemory::Api::Svm);
+      }
+      return true;
+    });
   });
 }
 

@@ -41,7 +41,11 @@ void* allocate(Context& context, Type type, std::shared_ptr<Device> device,
   const cl_mem_alloc_flags_intel flags = allocation_flags(type, properties);
   const device::Description& limits = device ? device->description() : context.memory_limits();
   auto buffer = device::Buffer::allocate(limits, size, alignment, device::Reuse::AfterQuarantine);
-  type == CL_MEM_TYPE_DEVICE_INTEL ? track_contents(*buffer) : device::record_sharing(buffer->bounds());
+  if (type == CL_MEM_TYPE_DEVICE_INTEL) {
+    track_contents(*buffer);
+  } else {
+    device::record_sharing(buffer->bounds());
+  }
   return context.shared_memory.add({std::move(buffer), type, flags, std::move(device)});
 }
 

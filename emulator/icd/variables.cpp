@@ -13,7 +13,7 @@ constexpr cl_command_type kWriteVariable = 0x418F;
 std::shared_ptr<std::byte> locate(const Command& command, cl_program handle, const char* name, size_t offset,
                                   size_t size) {
   require_pointer(name, "the variable's name");
-  const auto build = unwrap_in<Program>(command.context(), handle)->build_for(*command.queue().device);
+  const auto build = unwrap_in<Program>(command.context(), handle)->build_for(*command.queue()->device);
   require(build && build->executable, CL_INVALID_PROGRAM_EXECUTABLE,
           "the program has not been built for this device");
   const std::optional<device::Allocation> variable = build->executable->executable().find_variable(name);

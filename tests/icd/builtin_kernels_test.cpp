@@ -4,8 +4,6 @@
 
 #include "tests/icd/session.hpp"
 
-using Ints = std::vector<int>;
-
 namespace {
 
 /// Small whole numbers, whose sums and products are exact in any order.

@@ -1,24 +1,14 @@
 #include <fmt/core.h>
 
-#include <numeric>
-
 #include "tests/icd/session.hpp"
 
 using Bytes = std::vector<uint8_t>;
 using Floats = std::vector<float>;
-using Ints = std::vector<int>;
 using Triple = std::array<size_t, 3>;
 
 namespace {
 
 const cl::ImageFormat kRed(CL_R, CL_FLOAT);
-
-template <class T>
-std::vector<T> count_from(int first, size_t count) {
-  std::vector<T> values(count);
-  std::iota(values.begin(), values.end(), first);
-  return values;
-}
 
 class ImageSession : public Session {
  public:

@@ -1,20 +1,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
 #include "tests/icd/session.hpp"
 
 using Catch::Contains;
-using Ints = std::vector<int>;
 
 namespace {
-
-Ints count_from(int first, size_t count) {
-  Ints values(count);
-  std::iota(values.begin(), values.end(), first);
-  return values;
-}
 
 Ints sorted(Ints values) {
   std::sort(values.begin(), values.end());

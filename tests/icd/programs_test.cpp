@@ -7,7 +7,6 @@
 #include "tests/icd/session.hpp"
 
 using Catch::Contains;
-using Ints = std::vector<int>;
 
 namespace {
 
@@ -59,7 +58,9 @@ TEST_CASE_METHOD(Session, "the host outlives a compiler that crashes or is kille
   cl::Program program(context, "#pragma clang __debug crash\n");
   CHECK(refusal([&] { program.build(devices[0]); }) == CL_BUILD_PROGRAM_FAILURE);
   CHECK_THAT(log_of(program, devices[0]), Contains("compiler"));
-  CHECK(run(build(kStoreSeven)) == Ints{7});
+  // The cache never has a source that asks for the time.
+  const char* uncached = "kernel void k(global int* out) { *out = sizeof(__TIME__); }";
+  CHECK(run(build(uncached)) == Ints{9});
 
   int killed = 0;
   for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task")) {
@@ -67,7 +68,7 @@ TEST_CASE_METHOD(Session, "the host outlives a compiler that crashes or is kille
     for (pid_t child = 0; children >> child; ++killed) kill(child, SIGKILL);
   }
   INFO(killed << " helpers were killed");
-  CHECK(run(build(kStoreSeven)) == Ints{7});
+  CHECK(run(build(uncached)) == Ints{9});
 }
 
 TEST_CASE_METHOD(Session, "SPIR-V of every version runs, with its specialisation constants") {

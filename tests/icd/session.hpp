@@ -7,8 +7,18 @@
 #include <catch2/catch.hpp>
 #include <functional>
 #include <mutex>
+#include <numeric>
 #include <string>
 #include <vector>
+
+using Ints = std::vector<int>;
+
+template <class T = int>
+std::vector<T> count_from(int first, size_t count) {
+  std::vector<T> values(count);
+  std::iota(values.begin(), values.end(), first);
+  return values;
+}
 
 /// A context on the platform's two devices, and a queue on the first.
 class Session {

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <numeric>
 #include <span>
+#include <thread>
 
 #include "tests/icd/session.hpp"
 
 using Catch::Contains;
-using Ints = std::vector<int>;
 
 #define USM(name) reinterpret_cast<name##_fn>(find_function(#name))
 
@@ -135,6 +135,24 @@ TEST_CASE_METHOD(Usm, "a blocking free waits for a kernel that got the block in 
   CHECK(*link.to == 9);
   CHECK(event.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() == CL_COMPLETE);
   release(link.to);
+}
+
+TEST_CASE_METHOD(Usm, "a blocking free waits for a queue that has been released") {
+  int* block = allocate(CL_MEM_TYPE_SHARED_INTEL, 1);
+  *block = 9;
+  const cl::Buffer out = buffer({0});
+  const cl::Kernel kernel = bind(build("kernel void k(global int* out, ulong p) { *out = *(global int*)p; }"),
+                                 out, reinterpret_cast<cl_ulong>(block));
+  cl::UserEvent gate(context);
+  const std::vector<cl::Event> wait_list = {gate};
+  cl::CommandQueue(context, devices[0])
+      .enqueueNDRangeKernel(kernel, cl::NullRange, 1, cl::NullRange, &wait_list);
+  const std::jthread opener([&] {
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    gate.setStatus(CL_COMPLETE);
+  });
+  check(USM(clMemBlockingFreeINTEL)(context(), block));
+  CHECK(read(out) == Ints{9});
 }
 
 TEST_CASE_METHOD(Usm, "a kernel that is handed a system pointer follows others", "[kernels]") {

@@ -1,7 +1,5 @@
 #include "tests/icd/session.hpp"
 
-using Ints = std::vector<int>;
-
 namespace {
 
 /// The kernel doubles the variable that the host knows as "counter". No kernel uses "spare".

@@ -48,6 +48,7 @@ static void abandon_work(unsigned microseconds) {
 
 /// The delays catch the driver at different stages: loading the JIT, compiling and running.
 static void exit_with_work_in_flight(void) {
+  setenv("LOCKSTEP_CACHE_SIZE", "0", 1);
   for (unsigned microseconds = 250; microseconds < 300000; microseconds *= 2) {
     if (fork() == 0) abandon_work(microseconds);
     int status = 0;
