@@ -176,3 +176,13 @@ def test_a_folder_that_takes_nothing_does_no_harm():
     assert gives(7, storing(7), "--cache-dir=kernel.cl/cache").stderr == ""
     gives(7, storing(7), preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
     assert not entries()
+
+
+@pytest.mark.parametrize("make", [os.mkdir, os.mkfifo, lambda path: os.symlink("nowhere", path)])
+def test_other_things_in_the_place_of_its_files_do_no_harm(make):
+    gives(7, storing(7))
+    for path in list(Path(".cache/lockstep").iterdir()):
+        path.unlink()
+        make(path)
+    assert gives(7, storing(7)).stderr == ""
+    assert not Path(".cache/lockstep/nowhere").exists()
