@@ -8,14 +8,6 @@
 namespace lockstep::check {
 namespace {
 
-using isa::Access;
-using isa::Instruction;
-using isa::kNone;
-using isa::Op;
-using isa::Space;
-using isa::Type;
-using isa::Value;
-
 /// Whether the value may be the result of a calculation, as opposed to bits that were moved about.
 bool is_calculated(const isa::Function& function, Value value, unsigned depth = 4) {
   const Instruction& instruction = function[value];
@@ -99,13 +91,13 @@ class Instrumenter {
   void find_repeated_loads() {
     const isa::Function& kernel = subject_.kernel();
     const isa::ControlFlow flow(kernel);
-    const std::vector<isa::BlockId> home = defining_blocks(kernel);
-    std::set<isa::BlockId> loops_with_barriers;
+    const std::vector<BlockId> home = defining_blocks(kernel);
+    std::set<BlockId> loops_with_barriers;
     for_each_instruction(kernel, [&](Value value, const Instruction& instruction) {
       if (instruction.op == Op::Barrier) loops_with_barriers.insert(flow.loop[home[value]]);
     });
     for_each_instruction(kernel, [&](Value value, const Instruction& load) {
-      const isa::BlockId loop = flow.loop[home[value]];
+      const BlockId loop = flow.loop[home[value]];
       if (load.op != Op::Load || load.as<Access>().is_volatile || !pointers_.is_between_barriers(value) ||
           loop == kNone || loops_with_barriers.contains(loop) || needed_alignment(load) != 1)
         return;
@@ -124,7 +116,8 @@ class Instrumenter {
     }
   }
 
-  /// 1 if it is certain to be had. Where an argument points is not known yet.
+  /// The alignment that must be checked as the kernel runs: 1 if the access is certain to be aligned. That is
+  /// never so for an argument's memory, since the argument itself may point anywhere.
   uint32_t needed_alignment(const Instruction& access) const {
     const Value pointer = access.operands[0];
     const uint32_t alignment = subject_.demands_of(access).alignment;
@@ -144,14 +137,18 @@ class Instrumenter {
       b_.probe_if(shadows_.any(shadow), b_.add_site({.kind = Site::Use, .effect = effect}), {shadow.origin});
   }
 
+  bool is_probe(const Instruction& instruction, Site::Kind kind) const {
+    const Site* site = site_at(b_.sites, instruction);
+    return site != nullptr && site->kind == kind;
+  }
+
   Value visit(Value value, Instruction& instruction) {
     if (has_trait(instruction.op, isa::Memory)) return visit_access(value, instruction);
-    if (const Site* site = site_at(b_.sites, instruction); site != nullptr && site->kind == Site::Variable) {
+    if (is_probe(instruction, Site::Variable)) {
       forget(instruction.operands[1], instruction.as<isa::Probe>().site);
       return kNone;
     }
-    if (const Site* site = site_at(b_.sites, instruction); site != nullptr && site->kind == Site::Departure)
-      ask_what_is_settled();
+    if (is_probe(instruction, Site::Departure)) ask_what_is_settled();
     if (instruction.op == Op::Branch) report_use(instruction.operands[0], Site::Effect::Branch);
     if (instruction.op == Op::Host && instruction.as<isa::Service>() == isa::Service::Print) {
       for (const Value operand : instruction.operands) report_use(operand, Site::Effect::Print);
@@ -183,7 +180,8 @@ class Instrumenter {
     if (needed_alignment(access) != 1)
       b_.probe({.kind = Site::Alignment, .size = size_of(access), .alignment = demands.alignment}, {pointer});
     if (!is_private) {
-      if (kind_of(access) > Site::Write) report_use(access.operands.back(), Site::Effect::Output);
+      if (access.op != Op::Load && access.op != Op::Store)
+        report_use(access.operands.back(), Site::Effect::Output);
     } else if (follows_values_) {
       const Type type = accessed_type(b_.function, access);
       if (access.op != Op::Store) shadows_.set(value, private_shadows_.load(pointer, type));
@@ -286,7 +284,8 @@ class Instrumenter {
   PrivateShadows private_shadows_;
   std::set<Value> repeated_loads_;
   std::map<Value, Value> is_settled_;  // By root, a variable.
-                                       // Both by statement.
+
+  // Both by statement.
   std::unordered_map<uint32_t, std::vector<Value>> stores_;
   std::unordered_map<uint32_t, Value> partly_defined_;
 };

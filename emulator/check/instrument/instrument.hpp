@@ -8,8 +8,8 @@ namespace lockstep::check {
 
 /// What a launch needs to have observed of the memory behind one argument.
 enum class Watch : uint8_t {
-  Nothing,   ///< No access to it can be at fault, but for one out of bounds or out of line.
-  Races,     ///< That, and it has no undefined contents. They are not followed in images.
+  Nothing,   ///< An access to it can be at fault only by being out of bounds or misaligned.
+  Races,     ///< All but undefined contents, which are not followed in images.
   Contents,  ///< All but races.
   Everything,
 };

@@ -8,17 +8,9 @@
 namespace lockstep::check {
 namespace {
 
-using isa::Access;
-using isa::Instruction;
-using isa::kNone;
-using isa::Op;
-using isa::Space;
-using isa::Type;
-using isa::Value;
-
 constexpr unsigned kAllBits = 64;
 
-/// Those of which the result is one, or is derived from one.
+/// The operands from one of which the result is taken or derived.
 std::span<const Value> choices(const Instruction& instruction) {
   const std::span<const Value> operands = instruction.operands;
   return instruction.op == Op::Select   ? operands.subspan(1)
@@ -119,7 +111,7 @@ void Pointers::find_accesses_between_barriers(const Subject& subject) {
   std::map<Value, uint64_t> accesses;
   for (bool changed = true; std::exchange(changed, false);) {
     unsigned barriers = 0;
-    for (isa::BlockId block = 0; block < kernel_.blocks.size(); ++block) {
+    for (BlockId block = 0; block < kernel_.blocks.size(); ++block) {
       uint64_t after = at_start[block];
       for (const Value value : kernel_.blocks[block]) {
         const Instruction& instruction = kernel_[value];
@@ -129,7 +121,7 @@ void Pointers::find_accesses_between_barriers(const Subject& subject) {
           after = uint64_t{1} << ++barriers % kAllBits;
         if (has_trait(instruction.op, isa::Memory)) accesses[value] = after;
       }
-      for (const isa::BlockId target : kernel_.terminator(block).blocks)
+      for (const BlockId target : kernel_.terminator(block).blocks)
         changed |= (after & ~std::exchange(at_start[target], at_start[target] | after)) != 0;
     }
   }

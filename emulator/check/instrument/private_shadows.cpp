@@ -3,28 +3,24 @@
 namespace lockstep::check {
 namespace {
 
-using isa::Op;
-using isa::Type;
-using isa::Value;
-
-constexpr isa::Access kPrivate{.space = isa::Space::Private};
+constexpr Access kPrivate{.space = Space::Private};
 constexpr uint32_t kMostStoresWithoutLoop = 64;
 
 }  // namespace
 
 bool PrivateShadows::covers(Value pointer) const {
   const Value root = pointers_.root_of(pointer);
-  return root != isa::kNone && b_.function[root].op == Op::Variable && !pointers_.usage_of(root).escapes;
+  return root != kNone && b_.function[root].op == Op::Variable && !pointers_.usage_of(root).escapes;
 }
 
 Value PrivateShadows::twin_of(Value pointer) {
   return twins_.contains(pointer) ? twins_[pointer] : b_.constant(Type::Ptr, 0);
 }
 
-void PrivateShadows::visit(Value value, const isa::Instruction& instruction) {
+void PrivateShadows::visit(Value value, const Instruction& instruction) {
   if (instruction.type != Type::Ptr || !covers(value)) return;
   const std::vector<Value>& operands = instruction.operands;
-  Value twin = isa::kNone;
+  Value twin = kNone;
   if (instruction.op == Op::Variable) {
     twin = b_.variable(instruction.as<isa::Extent>());
     origins_[value] = b_.variable({4, 4});
@@ -41,7 +37,7 @@ void PrivateShadows::visit(Value value, const isa::Instruction& instruction) {
 
 void PrivateShadows::finish() {
   for (const Value phi : phis_) {
-    isa::Instruction& twin = b_.function[twins_[phi]];
+    Instruction& twin = b_.function[twins_[phi]];
     twin.blocks = b_.function[phi].blocks;
     for (const Value operand : b_.function[phi].operands) twin.operands.push_back(twin_of(operand));
   }
@@ -73,9 +69,9 @@ void PrivateShadows::forget(Value variable, uint32_t site) {
   }
   const Value counter = b_.variable({4, 4});
   b_.store(counter, b_.i32(0));
-  const isa::BlockId header = b_.new_block();
-  const isa::BlockId body = b_.new_block();
-  const isa::BlockId after = b_.new_block();
+  const BlockId header = b_.new_block();
+  const BlockId body = b_.new_block();
+  const BlockId after = b_.new_block();
   b_.jump(header);
   b_.block = header;
   const Value index = b_.load(Type::I32, counter);

@@ -12,27 +12,27 @@ class PrivateShadows {
   PrivateShadows(Prober& b, const Pointers& pointers, Shadows& shadows)
       : b_(b), pointers_(pointers), shadows_(shadows) {}
 
-  bool covers(isa::Value pointer) const;
+  bool covers(Value pointer) const;
 
   /// If the instruction makes a pointer to such a variable, makes the same one to its twin.
-  void visit(isa::Value value, const isa::Instruction& instruction);
+  void visit(Value value, const Instruction& instruction);
   /// Completes the phis, once all blocks have been visited.
   void finish();
 
-  Shadow load(isa::Value pointer, isa::Type type);
-  void store(isa::Value pointer, isa::Type type, Shadow shadow);
-  void forget(isa::Value variable, uint32_t site);
+  Shadow load(Value pointer, Type type);
+  void store(Value pointer, Type type, Shadow shadow);
+  void forget(Value variable, uint32_t site);
 
  private:
-  isa::Value twin_of(isa::Value pointer);
+  Value twin_of(Value pointer);
 
   Prober& b_;
   const Pointers& pointers_;
   Shadows& shadows_;
-  std::unordered_map<isa::Value, isa::Value> twins_;
+  std::unordered_map<Value, Value> twins_;
   /// By variable, another that holds the origin of the undefined value that it was last given.
-  std::unordered_map<isa::Value, isa::Value> origins_;
-  std::vector<isa::Value> phis_;
+  std::unordered_map<Value, Value> origins_;
+  std::vector<Value> phis_;
 };
 
 }  // namespace lockstep::check

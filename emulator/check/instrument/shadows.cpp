@@ -6,11 +6,6 @@ namespace lockstep::check {
 namespace {
 
 using isa::Collective;
-using isa::Instruction;
-
-using isa::Op;
-using isa::Type;
-using isa::Value;
 
 constexpr uint64_t kAllOnes = ~uint64_t{0};
 
@@ -29,7 +24,7 @@ Shadows::Shadows(Prober& b, bool checks_shuffles, const std::function<bool(const
       phis_(b.function.blocks.size()) {
   find_doubtful(is_source);
   isa::Function& function = b.function;
-  for (isa::BlockId block = 0; block < function.blocks.size(); ++block) {
+  for (BlockId block = 0; block < function.blocks.size(); ++block) {
     for (const Value phi : phis_of(function, block)) {
       if (!is_doubtful_[phi]) continue;
       const auto add = [&](Type type) {
@@ -61,7 +56,7 @@ void Shadows::find_doubtful(const std::function<bool(const Instruction&)>& is_so
 
 void Shadows::visit(Value value, const Instruction& instruction) {
   if (has_trait(instruction.op, isa::Terminator)) {
-    for (const isa::BlockId target : instruction.blocks) send_to_phis(target);
+    for (const BlockId target : instruction.blocks) send_to_phis(target);
   } else if (is_doubtful_[value] && instruction.op == Op::Phi) {
     b_.keep(shadows_[value].mask);
     b_.keep(shadows_[value].origin);
@@ -70,7 +65,7 @@ void Shadows::visit(Value value, const Instruction& instruction) {
   }
 }
 
-void Shadows::send_to_phis(isa::BlockId target) {
+void Shadows::send_to_phis(BlockId target) {
   for (const Value value : phis_[target]) {
     const Instruction& phi = b_.function[value];
     const size_t edge = std::ranges::find(phi.blocks, b_.visiting) - phi.blocks.begin();

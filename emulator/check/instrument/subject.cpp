@@ -10,14 +10,8 @@
 namespace lockstep::check {
 namespace {
 
-using isa::Access;
-using isa::Instruction;
-using isa::kNone;
 using isa::Note;
-using isa::Op;
 using isa::Scope;
-using isa::Type;
-using isa::Value;
 
 /// A larger variable is left in memory.
 constexpr uint32_t kMostPromotedPieces = 128;
@@ -30,7 +24,7 @@ bool is_library_arithmetic(const isa::Module& module, const isa::Function& funct
   const auto matters = [&](const Instruction& instruction) {
     const Op op = instruction.op;
     if (instruction.location.line != 0 || op == Op::IntToPtr) return true;
-    if (op == Op::Global) return module.globals[instruction.immediate].space != isa::Space::Constant;
+    if (op == Op::Global) return module.globals[instruction.immediate].space != Space::Constant;
     return !has_trait(op, isa::Pure) && !has_trait(op, isa::Terminator) && op != Op::Phi && op != Op::Call &&
            op != Op::Result && op != Op::Variable && op != Op::Load && op != Op::Store;
   };
@@ -73,7 +67,7 @@ class NoteReader {
 
  private:
   /// What the stores of one vector or struct have in common: all but a constant offset.
-  using StoreTarget = std::tuple<isa::BlockId, isa::Location, Value, Value>;
+  using StoreTarget = std::tuple<BlockId, isa::Location, Value, Value>;
 
   bool wants(Check kinds) const { return subject_.kinds & kinds; }
 
@@ -138,7 +132,7 @@ class NoteReader {
     }
     const uint32_t site = b_.add_site({.kind = Site::Variable, .note = note});
     const Value undefined = b_.emit(Op::Note, isa::integer_type(piece), {}, site);
-    const Access access = with_demands({.space = isa::Space::Private}, {.forgets = site});
+    const Access access = with_demands({.space = Space::Private}, {.forgets = site});
     for (uint32_t offset = 0; offset < size; offset += piece)
       b_.store(b_.emit(Op::Offset, Type::Ptr, {variable, b_.i64(offset)}), undefined, access);
   }
@@ -181,17 +175,17 @@ class NoteReader {
 
   // Work-items that come to a barrier in different trips of a loop have not come to the same barrier.
   void make_trip_counters() {
-    const std::vector<isa::BlockId> home = defining_blocks(b_.function);
+    const std::vector<BlockId> home = defining_blocks(b_.function);
     for_each_instruction(b_.function, [&](Value value, const Instruction& instruction) {
       if (instruction.op != Op::Barrier) return;
-      for (isa::BlockId loop = flow_.loop[home[value]]; loop != kNone; loop = flow_.outer_loop(loop))
-        trips_[loop];
+      for (BlockId loop = flow_.loop[home[value]]; loop != kNone; loop = flow_.outer_loop(loop))
+        trips_.try_emplace(loop);
     });
     for (auto& [header, counter] : trips_) counter = b_.variable({4, 4});
   }
 
   void count_trips(const Instruction& terminator) {
-    for (const isa::BlockId target : terminator.blocks) {
+    for (const BlockId target : terminator.blocks) {
       const auto counter = trips_.find(target);
       if (counter == trips_.end()) continue;
       b_.store(counter->second, target > b_.visiting
@@ -203,7 +197,7 @@ class NoteReader {
   Value hash_trips() {
     constexpr uint32_t kMultiplier = 0x9E3779B1;
     Value hash = b_.i32(0);
-    for (isa::BlockId loop = flow_.loop[b_.visiting]; trips_.contains(loop); loop = flow_.outer_loop(loop))
+    for (BlockId loop = flow_.loop[b_.visiting]; trips_.contains(loop); loop = flow_.outer_loop(loop))
       hash =
           b_.binary(Op::Add, b_.with_constant(Op::Mul, hash, kMultiplier), b_.load(Type::I32, trips_[loop]));
     return hash;
@@ -213,7 +207,7 @@ class NoteReader {
   Prober b_;
   isa::ControlFlow flow_;
   bool has_atomics_;
-  std::map<isa::BlockId, Value> trips_;  // By loop.
+  std::map<BlockId, Value> trips_;  // By loop.
   // What has been noted for an instruction to come.
   std::unordered_map<Value, uint32_t> alignments_;
   std::optional<Note> atomic_;

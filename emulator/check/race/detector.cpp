@@ -89,8 +89,7 @@ class RaceDetector::Pass {
     }
     // Two readers of one place stand for them all.
     if (accesses_.is_uniform && site_.kind == Site::Read && lanes != 0)
-      lanes = engine::LaneMask{1} << engine::first_lane(lanes) | engine::LaneMask{1}
-                                                                     << engine::last_lane(lanes);
+      lanes = (lanes & -lanes) | engine::LaneMask{1} << engine::last_lane(lanes);
     const bool stores = site_.kind == Site::Write && !site_.is_atomic;
     for (unsigned half = 0; lanes != 0; half += 64, lanes >>= 64) {
       for (auto left = static_cast<uint64_t>(lanes); left != 0;) {
@@ -216,7 +215,8 @@ class RaceDetector::Pass {
     return false;
   }
 
-  /// The record to give up for the new one, or null to do without that.
+  /// The record to give up for the new one, or null to do without that. A new plane is best; then the nearest
+  /// record of the same sort; then the weakest, though a cell's only record does not give way to a read.
   Record* make_room(size_t cell, Record now) {
     Record* nearest = nullptr;
     unsigned alike = 0;
@@ -230,13 +230,12 @@ class RaceDetector::Pass {
     }
     // Two of a sort are enough.
     if (alike < 2 && cursor_.add_plane(*chunk_)) return &chunk_->planes[chunk_->plane_count - 1][cell];
-    if (alike >= 2) return nearest;
+    if (nearest != nullptr) return nearest;
     Record* weakest = &chunk_->planes[0][cell];
     for (unsigned plane = 1; plane < chunk_->plane_count; ++plane) {
       Record& record = chunk_->planes[plane][cell];
       if ((record & kSort) < (*weakest & kSort)) weakest = &record;
     }
-    if (nearest != nullptr) return nearest;
     return chunk_->plane_count > 1 || (now & kWrites) != 0 ? weakest : nullptr;
   }
 
@@ -258,7 +257,6 @@ RaceDetector::RaceDetector(const RecordLayout& layout, const Sites& sites, unsig
     : layout_(layout),
       sites_(sites),
       subgroup_size_(subgroup_size),
-
       order_(layout, sites, subgroup_size, shared.releases),
       cursors_{History::Cursor(local_), History::Cursor(shared.global)} {}
 
