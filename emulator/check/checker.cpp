@@ -14,18 +14,6 @@ constexpr size_t kMostForms = 8;
 
 }  // namespace
 
-Tracked LaunchState::contents_of(Block bounds) {
-  const Block whole = setup.find_allocation(bounds);
-  if (whole.size == 0) return {};
-  if (Tracked tracked = find_tracked(bounds.base); tracked.contents) {
-    return bounds.base + bounds.size <= tracked.base + tracked.contents->size() ? tracked : Tracked{};
-  }
-  const std::lock_guard lock(mutex);
-  std::shared_ptr<Contents>& contents = untracked[whole];
-  if (!contents) contents = std::make_shared<Contents>(whole.size, true);
-  return {whole.base, contents};
-}
-
 struct CheckedKernel::State {
   /// Whether accesses through an argument, or through any other pointer to its memory, could race.
   bool may_race(size_t index, const std::vector<Argument>& arguments) const {
@@ -54,6 +42,7 @@ struct CheckedKernel::State {
            (has_fences && usage.has_atomics) || std::ranges::any_of(launch.mappings, is_mapped);
   }
 
+  /// Unless `may_spare`, every argument is taken to race, which makes more launches share one form.
   Watch choose_watch(size_t index, const LaunchState& launch, bool may_spare) const {
     const Parameter& parameter = signature.parameters[index];
     if (parameter.kind != Parameter::Kind::Pointer || parameter.is_pipe) return Watch::Nothing;
