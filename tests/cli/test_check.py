@@ -127,8 +127,24 @@ def test_suppressions_of_version_1_still_work():
     ('kernel = "rev*"', 0),
     ('kind = "uninit"', 1), ('kind = "race"\nline = 3', 1), ('kernel = "other"', 1), ('file = "el.cl"', 1)])
 def test_a_suppression_must_match_in_every_part(rule, status):
-    Path("s.toml").write_text(f"\ufeffversion = 1\n[[suppress]]\n{rule}\n", newline="\r\n")
+    Path("s.toml").write_text(f"version = 1\n[[suppress]]\n{rule}\n")
     reverse("--check", "--suppressions", "s.toml", status=status)
+
+
+@pytest.mark.parametrize("pattern", [
+    "'é #1.cl'", '"é #1.cl"', r'"é[\" ]#1.cl"', "'" * 3 + "é #1.cl" + "'" * 3, '"""é[" ]\\\n  #1.cl"""'])
+def test_suppressions_as_people_save_them(pattern):
+    text = f"# It's COMMENT\nversion = 1\n[[suppress]]\nfile = {pattern}  # COMMENT\n".replace("\n", "\r\n")
+    Path("my süppressions.toml").write_bytes(text.encode("utf-8-sig").replace(b"COMMENT", b"caf\xe9"))
+    words = launch(REVERSE, 64, "zeros:64", file="é #1.cl")
+    lockstep("run", *words, "--check", "--suppressions", "my süppressions.toml")
+
+
+def test_a_suppression_may_name_a_kernel_as_messages_do():
+    words = launch(REVERSE.replace("reverse", "_ZTS7Reverse"), 64, "zeros:64") + ["--kernel=_ZTS7Reverse"]
+    assert "of kernel 'Reverse'" in lockstep("run", *words, "--check", status=1).stderr
+    Path("s.toml").write_text("version = 1\n[[suppress]]\nkernel = 'Reverse'")
+    lockstep("run", *words, "--check", "--suppressions", "s.toml")
 
 
 @pytest.mark.parametrize("text, complaint", [
@@ -136,8 +152,11 @@ def test_a_suppression_must_match_in_every_part(rule, status):
     ("version = 2", "version 2 is from a later release"),
     ("version = 1\n[[suppress]]", "s.toml:2: this entry says nothing"),
     ("version = 1\n[[suppress]]\nkind = 'races'", "s.toml:3: 'races' is not one of bounds"),
+    ("version = 1\n# Why\n[[suppress]]\nkind = 'assert'", "s.toml:4: 'assert' faults fail their launch"),
+    pytest.param("version = 1\n" + "a." * 200_000 + "b = 1", "more than 1000 dots", id="deep"),
     ("version = 1\n[[suppress]]\nlines = 3", "'lines' is not one of kind"),
     ("version = 1\n[[suppress]]\nline = -3", "'line' must be a whole number"),
+    ("version = 1\n[[*suppress]]", "s.toml:2:"),
     ("version = 1\n[suppress", "s.toml:2:")])
 def test_bad_suppressions_are_refused(text, complaint):
     Path("s.toml").write_text(text)

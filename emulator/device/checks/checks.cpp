@@ -3,45 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <ranges>
+#include <set>
 
 #include "emulator/check/checker.hpp"
+#include "emulator/debug/code/sources.hpp"
+#include "emulator/device/checks/kinds.hpp"
 #include "emulator/device/checks/report_file.hpp"
 #include "emulator/device/float_environment.hpp"
 #include "emulator/device/program.hpp"
 #include "emulator/device/report.hpp"
-#include "emulator/device/source_file.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::device {
 namespace {
-
-constexpr auto kKindNames = std::to_array<std::pair<std::string_view, Check>>({
-    {"all", Check::All},
-    {"bounds", Check::Bounds},
-    {"race", Check::Race},
-    {"uninit", Check::Uninit},
-    {"barrier", Check::Barrier},
-    {"subgroup", Check::Subgroup},
-    {"api", Check::Api},
-    {"same-value", Check::SameValue},
-    {"none", Check::None},
-});
-
-constexpr uintmax_t kLargestSourceShown = 64 << 20;
-
-/// A module may name any file at all.
-std::string read_if_plain(const std::string& path) {
-  std::error_code unreadable;
-  if (!std::filesystem::is_regular_file(path, unreadable) ||
-      std::filesystem::file_size(path, unreadable) > kLargestSourceShown)
-    return "";
-  try {
-    return read_file(path);
-  } catch (const InputError&) {
-    return "";
-  }
-}
 
 check::Argument to_checked(const Argument& argument) {
   const auto* pointer = std::get_if<PointerArgument>(&argument);
@@ -74,7 +50,7 @@ std::shared_ptr<check::CheckedKernel> ProgramChecks::kernel(const frontend::Prog
 std::string ProgramChecks::source_line(const std::string& file, uint32_t line) {
   if (line == 0) return "";
   const std::lock_guard lock(mutex_);
-  if (!sources_.contains(file)) sources_[file] = read_if_plain(file);
+  if (!sources_.contains(file)) sources_[file] = debug::read_source_file(file);
   std::string_view rest = sources_[file];
   for (; line > 1 && !rest.empty(); --line)
     rest.remove_prefix(std::min(rest.find('\n'), rest.size() - 1) + 1);
@@ -90,11 +66,12 @@ Checks::Checks(const Config& config)
 }
 
 LaunchResult Checks::launch(Program& program, size_t kernel, const Launch& launch, Workers& workers) const {
-  LaunchResult result = are_on() || seed_ ? launch_checked(program, kernel, launch, workers)
-                                          : program.executable().launch(kernel, launch, workers);
+  const bool is_checked = are_on() || seed_;
+  LaunchResult result = is_checked ? launch_checked(program, kernel, launch, workers)
+                                   : program.executable().launch(kernel, launch, workers);
   for (Diagnostic& diagnostic : result.diagnostics) {
     diagnostic.kernel = program.kernels()[kernel].name;
-    if (!are_on() && !seed_) continue;
+    if (!is_checked) continue;
     diagnostic.source = program.checks().source_line(diagnostic.file, diagnostic.line);
     for (DiagnosticNote& note : diagnostic.notes)
       note.source = program.checks().source_line(note.file, note.line);
@@ -129,6 +106,7 @@ LaunchResult Checks::launch_checked(Program& program, size_t kernel, Launch laun
 }
 
 void Checks::report_call(const std::string& message) const {
+  // Never destroyed, since calls may still be made while the process exits.
   static auto* const reported = new std::pair<std::mutex, std::set<std::string>>;
   const Diagnostic diagnostic{.kind = "api", .message = message};
   if (suppressions_.cover(diagnostic)) return;
@@ -142,11 +120,11 @@ Check parse_checks(std::string_view list) {
   Check kinds = Check::None;
   for (const auto word : std::views::split(list, ',')) {
     const std::string_view name(word.begin(), word.end());
-    const auto* found = std::ranges::find(kKindNames, name, &decltype(kKindNames)::value_type::first);
-    if (found == kKindNames.end())
-      throw InputError(
-          fmt::format("'{}' is not one of {}", name, fmt::join(std::views::keys(kKindNames), ", ")));
-    kinds = kinds | found->second;
+    const auto* found = std::ranges::find(kCheckNames, name, &CheckName::name);
+    if (found == kCheckNames.end())
+      throw InputError(fmt::format("'{}' is not one of {}", name,
+                                   fmt::join(std::views::transform(kCheckNames, &CheckName::name), ", ")));
+    kinds = kinds | found->checks;
   }
   return kinds;
 }
@@ -154,10 +132,12 @@ Check parse_checks(std::string_view list) {
 std::string format_checks(Check kinds) {
   std::vector<std::string_view> names;
   Check named = Check::None;
-  for (const auto& [name, kind] : kKindNames) {
-    if ((kinds | kind) != kinds || (named | kind) == named) continue;
+  for (const auto& [name, checks, is_kind] : kCheckNames) {
+    const bool is_wanted = (kinds | checks) == kinds;
+    const bool is_named = (named | checks) == named;
+    if (!is_wanted || is_named) continue;
     names.push_back(name);
-    named = named | kind;
+    named = named | checks;
   }
   return fmt::to_string(fmt::join(names, ","));
 }

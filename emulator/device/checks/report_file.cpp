@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <bit>
+#include <cctype>
 #include <cstring>
-#include <filesystem>
 #include <fstream>
 #include <map>
 #include <mutex>
@@ -49,7 +48,8 @@ Json describe(const Diagnostic& diagnostic) {
   return fault;
 }
 
-/// What makes two faults the same one.
+/// What makes two faults the same one: their kind, kernel and place, and the line of their last note. One
+/// that has no place goes by its message.
 std::string identity(const Json& fault) {
   const Json& notes = fault.at("notes");
   return text_of(
@@ -125,10 +125,12 @@ class Report {
     const size_t known = faults_.size();
     for (const Json& fault : faults) {
       const auto [entry, is_new] = indices_.try_emplace(identity(fault), faults_.size());
-      if (is_new) faults_.push_back(fault);
-      if (!is_new)
-        faults_[entry->second]["count"] =
-            faults_[entry->second]["count"].get<uint64_t>() + fault.at("count").get<uint64_t>();
+      if (is_new) {
+        faults_.push_back(fault);
+      } else {
+        Json& count = faults_[entry->second]["count"];
+        count = count.get<uint64_t>() + fault.at("count").get<uint64_t>();
+      }
     }
     // A kernel that faults in every launch must not rewrite the file for each.
     ++unsaved_;

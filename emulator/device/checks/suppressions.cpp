@@ -2,18 +2,73 @@
 
 #include <fmt/format.h>
 #include <fnmatch.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 
-#include "emulator/device/source_file.hpp"
+#include "emulator/device/checks/kinds.hpp"
+#include "emulator/device/checks/toml_file.hpp"
+#include "frontend/names.hpp"
 #include "isa/error.hpp"
 
 namespace lockstep::device {
 namespace {
 
 constexpr int64_t kFormat = 1;
-constexpr std::array<std::string_view, 6> kKinds = {"bounds", "race", "uninit", "barrier", "subgroup", "api"};
+
+/// Reads one file. Its complaints name the file and the line.
+class Reader {
+ public:
+  explicit Reader(const std::string& path) : path_(path) {}
+
+  toml::table parse() const {
+    try {
+      return read_toml(path_);
+    } catch (const toml::parse_error& error) {
+      refuse(error.source(), error.description());
+    }
+  }
+
+  void check_version(const toml::table& file) const {
+    const toml::node* version = file.get("version");
+    const int64_t format = file["version"].value_exact<int64_t>().value_or(0);
+    if (format < 1) refuse({}, fmt::format("suppressions must start with 'version = {}'", kFormat));
+    if (format > kFormat)
+      refuse(version->source(),
+             fmt::format("version {} is from a later release; this one reads up to {}", format, kFormat));
+  }
+
+  uint32_t line(const toml::node& value) const {
+    const uint32_t number = value.is_integer() ? value.value_or(0U) : 0;
+    if (number == 0) refuse(value.source(), "'line' must be a whole number from 1 up");
+    return number;
+  }
+
+  std::string text(std::string_view key, const toml::node& value) const {
+    if (!value.is_string()) refuse(value.source(), fmt::format("'{}' must be a string", key));
+    return value.as_string()->get();
+  }
+
+  std::string kind(const toml::node& value) const {
+    std::string name = text("kind", value);
+    if (std::ranges::count(kFatalKinds, name) != 0)
+      refuse(value.source(),
+             fmt::format("'{}' faults fail their launch, so they cannot be suppressed", name));
+    std::vector<std::string_view> kinds;
+    for (const CheckName& each : kCheckNames) {
+      if (each.is_kind) kinds.push_back(each.name);
+    }
+    if (std::ranges::count(kinds, name) == 0)
+      refuse(value.source(), fmt::format("'{}' is not one of {}", name, fmt::join(kinds, ", ")));
+    return name;
+  }
+
+  [[noreturn]] void refuse(const toml::source_region& where, std::string_view complaint) const {
+    throw InputError(fmt::format("{}:{}: {}", path_, std::max<uint32_t>(where.begin.line, 1), complaint));
+  }
+
+ private:
+  const std::string& path_;
+};
 
 bool matches(const std::string& pattern, const std::string& text) {
   return fnmatch(pattern.c_str(), text.c_str(), 0) == 0;
@@ -23,48 +78,37 @@ bool matches(const std::string& pattern, const std::string& text) {
 
 Suppressions::Suppressions(const std::string& path) {
   if (path.empty()) return;
-  const auto require = [&](bool holds, const toml::source_region& where, std::string_view complaint) {
-    if (!holds)
-      throw InputError(fmt::format("{}:{}: {}", path, std::max<uint32_t>(where.begin.line, 1), complaint));
-  };
-  toml::table file;
-  try {
-    file = toml::parse(read_file(path));
-  } catch (const toml::parse_error& error) {
-    require(false, error.source(), error.description());
-  }
-  const std::optional<int64_t> format = file["version"].value_exact<int64_t>();
-  require(format >= 1, {}, fmt::format("suppressions must start with 'version = {}'", kFormat));
-  require(format <= kFormat, file["version"].node()->source(),
-          fmt::format("version {} is from a later release; this one reads up to {}", *format, kFormat));
-
-  for (const auto& [name, entries] : file) {
-    if (name == "version") continue;
-    require(name == "suppress" && entries.is_array_of_tables(), entries.source(),
-            fmt::format("'{}' stands where [[suppress]] is expected", name.str()));
-    for (const toml::node& entry : *entries.as_array()) {
-      require(!entry.as_table()->empty(), entry.source(),
-              "this entry says nothing, and would suppress everything");
-      Rule& rule = rules_.emplace_back();
-      for (const auto& [key, value] : *entry.as_table()) {
-        if (key == "line") {
-          rule.line = value.is_integer() ? value.value_or(0U) : 0;
-          require(rule.line != 0, value.source(), "'line' must be a whole number from 1 up");
-          continue;
-        }
-        std::string* pattern = key == "kind"      ? &rule.kind
-                               : key == "kernel"  ? &rule.kernel
-                               : key == "file"    ? &rule.file
-                               : key == "message" ? &rule.message
-                                                  : nullptr;
-        require(pattern != nullptr, value.source(),
-                fmt::format("'{}' is not one of kind, kernel, file, line, message", key.str()));
-        require(value.is_string(), value.source(), fmt::format("'{}' must be a string", key.str()));
-        *pattern = value.as_string()->get();
-        require(key != "kind" || std::ranges::count(kKinds, *pattern) != 0, value.source(),
-                fmt::format("'{}' is not one of {}", *pattern, fmt::join(kKinds, ", ")));
+  const Reader reader(path);
+  const auto read_rule = [&](const toml::table& entry) {
+    if (entry.empty())
+      reader.refuse(entry.source(), "this entry says nothing, and would suppress everything");
+    Rule rule;
+    for (const auto& [key, value] : entry) {
+      if (key == "kind") {
+        rule.kind = reader.kind(value);
+      } else if (key == "kernel") {
+        rule.kernel = reader.text(key, value);
+      } else if (key == "file") {
+        rule.file = reader.text(key, value);
+      } else if (key == "message") {
+        rule.message = reader.text(key, value);
+      } else if (key == "line") {
+        rule.line = reader.line(value);
+      } else {
+        reader.refuse(value.source(),
+                      fmt::format("'{}' is not one of kind, kernel, file, line, message", key.str()));
       }
     }
+    return rule;
+  };
+
+  const toml::table file = reader.parse();
+  reader.check_version(file);
+  for (const auto& [name, entries] : file) {
+    if (name == "version") continue;
+    if (name != "suppress" || !entries.is_array_of_tables())
+      reader.refuse(entries.source(), fmt::format("'{}' stands where [[suppress]] is expected", name.str()));
+    for (const toml::node& entry : *entries.as_array()) rules_.push_back(read_rule(*entry.as_table()));
   }
 }
 
@@ -74,7 +118,10 @@ bool Suppressions::cover(const Diagnostic& diagnostic) const {
       return (rule.line == 0 || rule.line == place.line) &&
              (matches(rule.file, place.file) || matches("*/" + rule.file, place.file));
     };
-    return matches(rule.kind, diagnostic.kind) && matches(rule.kernel, diagnostic.kernel) &&
+    // A SYCL kernel's own name is mangled, and messages show another.
+    return matches(rule.kind, diagnostic.kind) &&
+           (matches(rule.kernel, diagnostic.kernel) ||
+            matches(rule.kernel, frontend::brief_name(diagnostic.kernel))) &&
            matches(rule.message, diagnostic.message) &&
            (is_named(diagnostic) || std::ranges::any_of(diagnostic.notes, is_named));
   });
