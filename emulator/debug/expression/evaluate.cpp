@@ -6,7 +6,6 @@
 
 #include "emulator/debug/error.hpp"
 #include "emulator/debug/expression/operators.hpp"
-#include "emulator/debug/text.hpp"
 
 namespace lockstep::debug {
 namespace {
@@ -47,10 +46,22 @@ const Fact<Field>* find_fact(const Fact<Field> (&facts)[Count], std::string_view
   return found != std::end(facts) ? found : nullptr;
 }
 
-bool is_shader_fact(std::string_view name) {
-  return name.starts_with("gl_") &&
-         (find_fact(kVectorFacts, name) != nullptr || find_fact(kScalarFacts, name) != nullptr);
+bool is_fact(std::string_view name) {
+  return find_fact(kVectorFacts, name) != nullptr || find_fact(kScalarFacts, name) != nullptr;
 }
+
+bool is_programs(std::string_view name) {
+  return name[0] != '$' && !(name.starts_with("gl_") && is_fact(name));
+}
+
+/// `$`, `$$` or `$2`.
+bool is_history(std::string_view name) {
+  return name == "$$" ||
+         (name[0] == '$' && name.find_first_not_of("0123456789", 1) == std::string_view::npos);
+}
+
+/// One that the user makes by setting it.
+bool is_convenience(std::string_view name) { return name[0] == '$' && !is_history(name) && !is_fact(name); }
 
 class Evaluator {
  public:
@@ -90,7 +101,7 @@ class Evaluator {
   }
 
   Value named(const std::string& name) const {
-    if (name[0] != '$' && !is_shader_fact(name)) return follow_reference(here_.variable(name), here_);
+    if (is_programs(name)) return follow_reference(here_.variable(name), here_);
     if (const auto* fact = find_fact(kScalarFacts, name))
       return make_integer(int_type(), here_.work_item().*fact->field);
     if (const auto* fact = find_fact(kVectorFacts, name)) {
@@ -105,11 +116,9 @@ class Evaluator {
       return own->second;
 
     const std::vector<Value>& history = conveniences_.history;
-    size_t number = history.size() - (name == "$$" ? 1 : 0);
-    const bool is_latest = name == "$" || name == "$$";
-    if (!is_latest &&
-        std::from_chars(name.data() + 1, name.data() + name.size(), number).ptr != name.data() + name.size())
-      fail("{} has not been set. $lane, $subgroup, $group and $item always are.", name);
+    if (!is_history(name)) fail("{} has not been set. $lane, $subgroup, $group and $item always are.", name);
+    size_t number = name == "$" ? history.size() : name == "$$" ? history.size() - 1 : 0;
+    std::from_chars(name.data() + 1, name.data() + name.size(), number);
     if (number - 1 >= history.size()) fail("The history has no value {}.", name);
     return history[number - 1];
   }
@@ -164,16 +173,15 @@ class Evaluator {
     const Expression& left = assignment.operands[0];
     Value value = (*this)(assignment.operands[1]);
     if (!assignment.text.empty()) value = apply_binary(assignment.text, (*this)(left), value, here_);
-    const bool is_own = left.kind == Kind::Name && left.text.size() > 1 && left.text[0] == '$' &&
-                        find_fact(kVectorFacts, left.text) == nullptr &&
-                        find_fact(kScalarFacts, left.text) == nullptr;
-    if (is_own)
+    if (left.kind == Kind::Name && is_convenience(left.text))
       return conveniences_.variables[left.text] = {.type = value.type, .bytes = bytes_of(value, here_)};
 
     Value target = (*this)(left);
     if (target.kind() == TypeKind::Struct && value.kind() != TypeKind::Struct) target = decay(target, here_);
     if (!target.address) fail("The left side is not a variable or a part of one, so it cannot be set.");
     if (target.is_read_only) fail("This variable has been optimised out of memory, so it cannot be set.");
+    // One number can fill an array of any length, so see first that there is such an array.
+    bytes_of(target, here_);
     store(target, convert(value, *target.type, here_));
     return target;
   }
@@ -197,8 +205,7 @@ Value evaluate(const Expression& expression, const Surroundings& surroundings, C
 
 std::vector<std::string> variables_in(const Expression& expression) {
   std::vector<std::string> names;
-  if (expression.kind == Kind::Name && expression.text[0] != '$' && !is_shader_fact(expression.text))
-    names.push_back(expression.text);
+  if (expression.kind == Kind::Name && is_programs(expression.text)) names.push_back(expression.text);
   for (const Expression& operand : expression.operands)
     std::ranges::move(variables_in(operand), std::back_inserter(names));
   return names;

@@ -173,6 +173,7 @@ Value apply_binary(std::string_view op, const Value& left, const Value& right, c
     const auto count = static_cast<int64_t>(bits_of(convert(right, scalar_type(Signed, 8), memory), memory));
     if (!left.address) fail("Only a value in memory can be extended with @.");
     if (count <= 0 || count > INT32_MAX) fail("The count after @ must be from 1 to {}.", INT32_MAX);
+    if (left.type->size > static_cast<uint64_t>(INT64_MAX / count)) fail("That is more than all memory.");
     return {&array_of(*left.type, count), left.address};
   }
   const Value a = decay(left, memory);

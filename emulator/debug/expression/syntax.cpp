@@ -13,8 +13,11 @@ namespace {
 
 using Kind = Expression::Kind;
 
+// The last two bound the depth of recursion, here and in all that walks an expression or a type that it
+// makes.
 constexpr size_t kLongestText = 4096;
-constexpr unsigned kDeepest = 200;
+constexpr unsigned kDeepest = 64;
+constexpr unsigned kMostOperands = 200;
 
 /// Those that bind least come first.
 constexpr std::array<std::array<std::string_view, 4>, 11> kBinaryOperators = {{{"||"},
@@ -135,6 +138,14 @@ class Parser {
     fail("A syntax error in the expression, near \"{}\".", rest_);
   }
 
+  static void check_depth(unsigned depth) {
+    if (depth > kDeepest) fail("The expression is nested more than {} deep.", kDeepest);
+  }
+
+  void count_operand() {
+    if (++operands_ > kMostOperands) fail("The expression has more than {} operands.", kMostOperands);
+  }
+
   bool is_at_name() const { return !rest_.empty() && is_letter(rest_[0]) && !is_digit(rest_[0]); }
 
   /// Takes nothing if no type comes next.
@@ -147,7 +158,10 @@ class Parser {
     }
     const SourceType* type = built_in_type(name);
     if (type == nullptr && find_type_ && !name.empty()) type = find_type_(name);
-    while (type != nullptr && take("*")) type = &pointer_to(*type);
+    for (unsigned depth = 1; type != nullptr && take("*"); ++depth) {
+      check_depth(depth);
+      type = &pointer_to(*type);
+    }
     if (type == nullptr) rest_ = start;
     return type;
   }
@@ -186,7 +200,15 @@ class Parser {
   }
 
   Expression unary() {
-    if (++operands_ > kDeepest) fail("The expression has more than {} operands.", kDeepest);
+    count_operand();
+    check_depth(depth_++);
+    Expression operand = prefixed();
+    --depth_;
+    return operand;
+  }
+
+  /// An operand, with any casts and operators before it.
+  Expression prefixed() {
     if (take("sizeof")) {
       if (const SourceType* type = take_type_in_brackets())
         return {.value = make_integer(size_type(), type->size)};
@@ -221,6 +243,7 @@ class Parser {
         expect("]");
       } else if (take(".") || take("->")) {
         if (!is_at_name()) refuse();
+        count_operand();
         operand = node(Kind::Member, take(), std::move(operand));
       } else {
         return operand;
@@ -257,6 +280,7 @@ class Parser {
   std::string_view rest_;
   const TypeFinder& find_type_;
   unsigned operands_ = 0;
+  unsigned depth_ = 0;  ///< How many brackets, casts and unary operators are open.
 };
 
 }  // namespace
@@ -271,7 +295,11 @@ std::vector<std::string> split_list(std::string_view text) {
   int depth = 0;
   for (const char c : text) {
     depth += c == '(' || c == '[' || c == '{' ? 1 : c == ')' || c == ']' || c == '}' ? -1 : 0;
-    c == ',' && depth == 0 ? void(parts.emplace_back()) : parts.back().push_back(c);
+    if (c == ',' && depth == 0) {
+      parts.emplace_back();
+    } else {
+      parts.back().push_back(c);
+    }
   }
   for (std::string& part : parts) part = std::string(trim(part));
   return parts;
