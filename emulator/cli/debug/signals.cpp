@@ -1,5 +1,6 @@
 #include "emulator/cli/debug/signals.hpp"
 
+#include <sys/time.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -12,13 +13,22 @@ namespace {
 
 std::atomic<bool> is_interrupted;
 std::atomic<int> fatal_signal;
+std::atomic<bool> insists;
+
+/// A signal that comes just before a wait cannot break it, so SIGALRM does that in its place.
+void set_reminders(bool are_on) {
+  constexpr timeval kInterval{.tv_usec = 10'000};
+  const itimerval timer = are_on ? itimerval{kInterval, kInterval} : itimerval{};
+  setitimer(ITIMER_REAL, &timer, nullptr);
+}
 
 void mark(int signal) {
   if (signal == SIGINT) {
     is_interrupted = true;
+    if (insists) set_reminders(true);
   } else if (signal != SIGALRM) {
     fatal_signal = signal;
-    alarm(1);  // In case it has come just before a wait, which it then could not break.
+    alarm(1);  // One reminder, late enough not to disturb the cleaning up.
   }
 }
 
@@ -35,6 +45,17 @@ void catch_signals() {
 bool take_interrupt() {
   if (fatal_signal != 0) throw Interrupted{fatal_signal};
   return is_interrupted.exchange(false);
+}
+
+InsistentInterrupts::InsistentInterrupts() {
+  insists = true;
+  if (is_interrupted) set_reminders(true);
+}
+
+InsistentInterrupts::~InsistentInterrupts() {
+  insists = false;
+  set_reminders(false);
+  if (fatal_signal != 0) mark(fatal_signal);  // Its reminder shares the timer.
 }
 
 }  // namespace lockstep::cli

@@ -41,6 +41,19 @@ std::filesystem::path find_history_file() {
   return home != nullptr ? std::filesystem::path(home) / ".local/state/lockstep/history" : "";
 }
 
+/// Gives nothing after Ctrl-D or a signal.
+std::optional<std::string> read_line(const char* prompt) {
+  take_interrupt();  // One from before the prompt is not about this line.
+  const InsistentInterrupts insistent;
+  const std::unique_ptr<char, decltype(&std::free)> line(readline(prompt), std::free);
+  return line ? std::optional<std::string>(line.get()) : std::nullopt;
+}
+
+void remember(const std::string& line) {
+  const HIST_ENTRY* last = history_get(history_base + history_length - 1);
+  if (!debug::trim(line).empty() && (last == nullptr || last->line != line)) add_history(line.c_str());
+}
+
 }  // namespace
 
 Terminal::Terminal(Completer completer) : history_file_(find_history_file()) {
@@ -63,13 +76,9 @@ Terminal::~Terminal() {
 
 std::optional<std::string> Terminal::read(const char* prompt) {
   while (true) {
-    take_interrupt();
-    const std::unique_ptr<char, decltype(&std::free)> line(readline(prompt), std::free);
-    if (line) {
-      const HIST_ENTRY* last = history_get(history_base + history_length - 1);
-      if (!debug::trim(line.get()).empty() && (last == nullptr || std::strcmp(last->line, line.get()) != 0))
-        add_history(line.get());
-      return line.get();
+    if (std::optional<std::string> line = read_line(prompt)) {
+      remember(*line);
+      return line;
     }
     if (!take_interrupt()) return std::nullopt;
     std::puts("Quit");
