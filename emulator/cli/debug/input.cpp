@@ -19,19 +19,22 @@ Input::Input(bool reads_standard_input, Terminal::Completer completer)
 
 std::optional<Input::Line> Input::read(const char* prompt) {
   std::fflush(stdout);
-  Line line;
-  if (!queue_.empty()) {
-    line = std::move(queue_.front());
-    queue_.pop_front();
-  } else if (terminal_) {
+  if (queue_.empty() && terminal_) {
     nesting_ = 0;
     std::optional<std::string> typed = terminal_->read(prompt);
     if (!typed) std::puts("quit");
     return typed ? std::optional(Line{.text = std::move(*typed), .is_typed = true}) : std::nullopt;
-  } else if (!reads_standard_input_ || !std::getline(std::cin, line.text)) {
+  }
+  // What is piped in is split as a file is, since it may well be one.
+  for (std::string piped; queue_.empty() && reads_standard_input_ && std::getline(std::cin, piped);) {
+    for (std::string& text : debug::split_lines(piped)) queue_.push_back({.text = std::move(text)});
+  }
+  if (queue_.empty()) {
     take_interrupt();
     return std::nullopt;
   }
+  Line line = std::move(queue_.front());
+  queue_.pop_front();
   nesting_ = line.nesting;
   const std::string_view text = debug::trim(line.text);
   if (line.is_shown && !text.empty() && !text.starts_with('#')) fmt::print("{}{}\n", prompt, text);
