@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "emulator/cli/debug/command.hpp"
-#include "emulator/cli/debug/presentation.hpp"
 #include "emulator/cli/text.hpp"
 #include "emulator/debug/expression/syntax.hpp"
 #include "emulator/debug/text.hpp"
@@ -21,7 +20,11 @@ Printing parse_printing(std::string_view arguments) {
     if (letter != 'l' && kFormats.find(letter) == std::string_view::npos)
       fail("There is no format /{}. There are /l, for every lane, and /x, /z, /o, /t, /d, /u and /c.",
            letter);
-    letter == 'l' ? void(printing.is_across_lanes = true) : void(printing.format = letter);
+    if (letter == 'l') {
+      printing.is_across_lanes = true;
+    } else {
+      printing.format = letter;
+    }
   }
   printing.expression = arguments;
   return printing;
@@ -56,26 +59,24 @@ void undisplay(Console& console, std::string_view arguments) {
 /// What one conversion of C's printf makes of an expression's value.
 std::string convert(Inferior& kernel, std::string conversion, const std::string& expression) {
   std::erase_if(conversion, [](char letter) { return letter == 'l' || letter == 'h' || letter == 'z'; });
-  const auto value_as = [&](const char* type, char format) {
-    return kernel.ask(debug::Evaluate{fmt::format("({})({})", type, expression), format}).value;
+  const auto value_after = [&](const char* prefix, char format) {
+    return kernel.ask(debug::Evaluate{fmt::format("{}({})", prefix, expression), format}).value;
+  };
+  const auto as_integer = [&](const auto& number) {
+    if (!number) fail("{} is not a number. %s shows any value.", expression);
+    return fmt::sprintf(conversion.insert(conversion.size() - 1, "l"), *number);
   };
   switch (conversion.back()) {
     case 's': return fmt::sprintf(conversion, kernel.ask(debug::Evaluate{expression}).value);
-    case 'p': return value_as("ulong", 'x');
+    case 'p': return value_after("(ulong)", 'x');
     case 'c':
     case 'd':
-    case 'i':
-      return fmt::sprintf(conversion.insert(conversion.size() - 1, "l"), std::stol(value_as("long", 0)));
+    case 'i': return as_integer(parse_whole<long>(value_after("(long)", 0)));
     case 'o':
     case 'u':
     case 'x':
-    case 'X': {
-      const std::string bits = kernel.ask(debug::Evaluate{fmt::format("+({})", expression), 'u'}).value;
-      if (const auto number = parse_whole<unsigned long>(bits))
-        return fmt::sprintf(conversion.insert(conversion.size() - 1, "l"), *number);
-      fail("{} is not a number. %s shows any value.", expression);
-    }
-    default: return fmt::sprintf(conversion, std::strtod(value_as("double", 0).c_str(), nullptr));
+    case 'X': return as_integer(parse_whole<unsigned long>(value_after("+", 'u')));
+    default: return fmt::sprintf(conversion, std::strtod(value_after("(double)", 0).c_str(), nullptr));
   }
 }
 
@@ -145,7 +146,7 @@ void describe_type(Console& console, std::string_view arguments) {
   fmt::print("type = {}\n", console.stopped_kernel().ask(debug::DescribeType{std::string(arguments)}).*Field);
 }
 
-const DebugCommand kDataCommands[] = {
+const DebugCommand kCommands[] = {
     {"print",
      {"p", "pr", "pri", "prin", "inspect"},
      "[/FORMAT] EXPRESSION",
@@ -184,82 +185,8 @@ const DebugCommand kDataCommands[] = {
      describe_type<&debug::DescribeType::Reply::definition>},
 };
 
-template <std::vector<debug::NamedValue> debug::ListVariables::Reply::* Field>
-void list_variables(Console& console, std::string_view) {
-  const std::vector<debug::NamedValue> variables =
-      console.stopped_kernel().ask(debug::ListVariables{}).*Field;
-  if (variables.empty()) fmt::print("There are none here.\n");
-  for (const auto& [name, value] : variables) fmt::print("{} = {}\n", name, value);
-}
-
-void list_kernels(Console& console, std::string_view) {
-  Inferior* engine = console.engine();
-  if (engine == nullptr) fail("No kernel is running. \"start\" or \"step\" runs to one.");
-  std::vector<std::vector<std::string>> rows;
-  for (const debug::Place& kernel : engine->ask(debug::ListKernels{}).kernels) {
-    const bool is_running = console.is_stopped() && kernel.function == console.launch()->kernel;
-    rows.push_back({is_running ? "*" : "", kernel.function, kernel.line != 0 ? format_place(kernel) : ""});
-  }
-  print_table(rows);
-}
-
-void list_displays(Console& console, std::string_view) {
-  if (console.displays.empty()) fmt::print("There are no displays.\n");
-  for (const auto& [number, printing] : console.displays)
-    fmt::print("{}: {}{}\n", number, printing.expression, printing.is_across_lanes ? ", in every lane" : "");
-}
-
-const DebugCommand kInfoCommands[] = {
-    {"lanes",
-     {"threads"},
-     "",
-     "Which lanes of the subgroup are active, and where the others wait",
-     [](Console& console, std::string_view) {
-       const debug::Focus& focus = console.focus();
-       print_lanes(console.stopped_kernel().ask(debug::ListLanes{}).subgroups[focus.subgroup], focus);
-     }},
-    {"subgroups",
-     {"warps"},
-     "",
-     "Where the work-group's subgroups are, and at which barrier they wait",
-     [](Console& console, std::string_view) {
-       print_subgroups(console.stopped_kernel().ask(debug::ListLanes{}), console.focus());
-     }},
-    {"groups",
-     {"work-groups", "blocks"},
-     "",
-     "Which work-groups are under way",
-     [](Console& console, std::string_view) {
-       print_groups(console.stopped_kernel().ask(debug::ListGroups{}), console.focus());
-     }},
-    {"locals",
-     {},
-     "",
-     "The frame's variables, with what a lambda has captured",
-     list_variables<&debug::ListVariables::Reply::locals>},
-    {"args", {}, "", "The frame's arguments", list_variables<&debug::ListVariables::Reply::arguments>},
-    {"globals",
-     {"variables"},
-     "",
-     "The variables at program scope",
-     list_variables<&debug::ListVariables::Reply::globals>},
-    {"frame",
-     {"f"},
-     "",
-     "The lane and the frame in focus",
-     [](Console& console, std::string_view) { console.select({}); }},
-    {"breakpoints",
-     {"b", "watchpoints"},
-     "",
-     "The breakpoints and watchpoints",
-     [](Console& console, std::string_view) { console.breakpoints.print(); }},
-    {"display", {}, "", "What is printed at every stop", list_displays},
-    {"kernels", {}, "", "The kernels that have been built", list_kernels},
-};
-
 }  // namespace
 
-std::span<const DebugCommand> data_commands() { return kDataCommands; }
-std::span<const DebugCommand> info_commands() { return kInfoCommands; }
+std::span<const DebugCommand> data_commands() { return kCommands; }
 
 }  // namespace lockstep::cli
