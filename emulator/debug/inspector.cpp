@@ -78,7 +78,7 @@ Inspector::Destination Inspector::locate(const Select& request) const {
   Size3 size{};
   for (size_t axis = 0; axis < 3; ++axis)
     size[axis] = std::min(plan.local[axis], plan.global[axis] - to.subgroup.group[axis] * plan.local[axis]);
-  const uint64_t items = size[0] * size[1] * size[2];
+  const uint64_t items = volume(size);
   if (!request.item.empty() || !request.group.empty()) {
     to.subgroup.index = linear_index(local, size) / plan.subgroup_size;
     to.lane = linear_index(local, size) % plan.subgroup_size;
@@ -138,9 +138,7 @@ EvaluateLanes::Reply Inspector::answer(const EvaluateLanes& request) {
   std::vector<Expression> expressions;
   for (const std::string& text : reply.expressions) {
     expressions.push_back(parse_at(symbols_, text, position));
-    for (const std::string& name : variables_in(expressions.back())) {
-      if (position != nullptr) check_name(symbols_, name, *position);
-    }
+    if (position != nullptr) check_names(symbols_, expressions.back(), *position);
   }
   const Subgroup& subgroup = *focus_.subgroup;
   const auto is_same_function = [&](const SourcePosition* other) {
@@ -203,8 +201,7 @@ ListLanes::Reply Inspector::answer(const ListLanes&) const {
 }
 
 ListGroups::Reply Inspector::answer(const ListGroups&) const {
-  const Size3& count = dispatch_.plan.group_count;
-  ListGroups::Reply reply{count[0] * count[1] * count[2], dispatch_.finished_groups()};
+  ListGroups::Reply reply{volume(dispatch_.plan.group_count), dispatch_.finished_groups()};
   for (const Group* group : dispatch_.live_groups()) {
     const auto running =
         std::ranges::find_if(group->subgroups, [](const Subgroup& each) { return each.active() != 0; });

@@ -276,14 +276,21 @@ struct Stopped {
     Interrupted,
     Fault,
   };
+  /// What one watchpoint has seen. The lanes of a single access may hit several.
+  struct Watched {
+    uint32_t id = 0;
+    std::string old_value;  ///< Empty if the value has not changed.
+    std::string value;
+    auto fields() { return std::tie(id, old_value, value); }
+  };
   Reason reason = Reason::Arrived;
-  std::vector<uint32_t> ids;  ///< Of the breakpoints or the watchpoint.
+  std::vector<uint32_t> ids;  ///< Of the breakpoints and watchpoints.
   std::string message;        ///< The fault, or why a condition could not be tested.
-  std::string old_value;
-  std::string new_value;  ///< Or the value read, or returned.
+  std::vector<Watched> watched;
+  std::string returned_value;
   Focus focus;
   News news;
-  auto fields() { return std::tie(reason, ids, message, old_value, new_value, focus, news); }
+  auto fields() { return std::tie(reason, ids, message, watched, returned_value, focus, news); }
 };
 
 struct Ended {

@@ -42,9 +42,8 @@ std::optional<Stop> Session::find_stop(const Visit& visit) {
     watchpoints_.refresh(*dispatch_, {&visit.group, &visit.subgroup, engine::first_lane(visit.lanes)});
   if (!watchpoints_.empty()) found = watchpoints_.check(visit, *dispatch_);
   if (kind == Site::Kind::Line && !visit.subgroup.is_seen && !stepping_.is_about_another(visit)) {
-    std::optional<Stop> hit = breakpoints_.check(visit, dispatch_->symbols, conveniences_, news_);
-    if (hit && found) std::ranges::copy(hit->event.ids, std::back_inserter(found->event.ids));
-    if (hit && !found) found = std::move(hit);
+    if (std::optional<Stop> hit = breakpoints_.check(visit, dispatch_->symbols, conveniences_, news_))
+      add_hit(std::move(*hit), found);
   }
   if (!found) found = stepping_.check(visit);
   if (!found && (kind == Site::Kind::Line || kind == Site::Kind::Loop) && is_interrupted())
@@ -80,7 +79,7 @@ void Session::stop(Stop stop) {
   if (reason == Reason::Returned && stepping_.result()) {
     const Viewpoint viewpoint = focus_->viewpoint(dispatch_->symbols);
     if (const auto value = viewpoint.value_of(*stepping_.result()))
-      stop.event.new_value = describe(*value, viewpoint, Detail::Full);
+      stop.event.returned_value = describe(*value, viewpoint, Detail::Full);
   }
   stepping_ = {};
   stop.event.focus = inspector().focus();

@@ -112,18 +112,21 @@ void Console::conclude(const Termination& termination, bool is_silent) {
 }
 
 bool Console::announce_cause(const debug::Stopped& stop) {
-  const BreakpointTable::Entry* entry = stop.ids.empty() ? nullptr : breakpoints.find(stop.ids[0]);
+  if (!stop.ids.empty() && !stop.message.empty())
+    fmt::print("The condition cannot be tested. {}\n", stop.message);
   switch (stop.reason) {
     case Reason::Arrived: return false;
     case Reason::Breakpoint:
-      if (!stop.message.empty()) fmt::print("The condition cannot be tested. {}\n", stop.message);
-      if (entry != nullptr) fmt::print("{}, ", entry->title());
+      if (const BreakpointTable::Entry* entry = breakpoints.find(stop.ids[0]))
+        fmt::print("{}, ", entry->title());
       break;
     case Reason::Watchpoint:
-      if (!stop.message.empty()) fmt::print("The condition cannot be tested. {}\n", stop.message);
-      if (entry != nullptr) fmt::print("{}: {}\n", entry->title(), entry->breakpoint.target);
-      if (!stop.old_value.empty()) fmt::print("Old value = {}\n", stop.old_value);
-      fmt::print("{} = {}\n", stop.old_value.empty() ? "Value" : "New value", stop.new_value);
+      for (const auto& [id, old_value, value] : stop.watched) {
+        if (const BreakpointTable::Entry* entry = breakpoints.find(id))
+          fmt::print("{}: {}\n", entry->title(), entry->breakpoint.target);
+        if (!old_value.empty()) fmt::print("Old value = {}\n", old_value);
+        fmt::print("{} = {}\n", old_value.empty() ? "Value" : "New value", value);
+      }
       break;
     case Reason::Fault:
       fmt::print("Fault: {}\n", stop.message);
@@ -134,8 +137,30 @@ bool Console::announce_cause(const debug::Stopped& stop) {
   return true;
 }
 
+void Console::show_stop(const debug::Stopped& stop) {
+  const debug::Focus& now = stop.focus;
+  if (stop.reason == Reason::Interrupted) fmt::print("\nInterrupted.\n");
+  if (stop.reason == Reason::SubgroupEnded) fmt::print("[The subgroup has finished]\n");
+  if (!std::exchange(is_launch_announced_, true)) {
+    fmt::print("[Kernel {}: {} work-items in groups of {}, subgroups of {}]\n", launch_->kernel,
+               fmt::join(launch_->global, "x"), fmt::join(launch_->local, "x"), launch_->subgroup_size);
+    if (!launch_->has_lines) fmt::print("[It has no debug information, so its lines are ISA instructions]\n");
+    shown_.reset();
+  }
+  const bool is_same_item = shown_ && shown_->lane.item == now.lane.item;
+  if (!is_same_item || shown_->active_lanes != now.active_lanes || !stop.ids.empty()) print_focus(now);
+  const bool is_same_frame = shown_ && shown_->group == now.group && shown_->subgroup == now.subgroup &&
+                             shown_->depth - shown_->level == now.depth &&
+                             shown_->frame.place.function == now.frame.place.function;
+  if (announce_cause(stop) || !is_same_frame) fmt::print("{}\n", format_frame(now.frame));
+  print_source_line(now.frame.place);
+  if (!stop.returned_value.empty()) fmt::print("Value returned is {}\n", stop.returned_value);
+  for (const auto& [number, printing] : displays) show_display(number);
+  shown_ = now;
+}
+
 bool Console::announce(const debug::Stopped& stop) {
-  const debug::Focus& now = focus_.emplace(stop.focus);
+  focus_ = stop.focus;
   listed.reset();
   last_hit = stop.ids;
   breakpoints.take(stop.news);
@@ -149,28 +174,7 @@ bool Console::announce(const debug::Stopped& stop) {
   std::erase(commands, "silent");
   input.insert_unseen(commands);
 
-  if (!is_silent) {
-    if (stop.reason == Reason::Interrupted) fmt::print("\nInterrupted.\n");
-    if (stop.reason == Reason::SubgroupEnded) fmt::print("[The subgroup has finished]\n");
-    if (!std::exchange(is_launch_announced_, true)) {
-      fmt::print("[Kernel {}: {} work-items in groups of {}, subgroups of {}]\n", launch_->kernel,
-                 fmt::join(launch_->global, "x"), fmt::join(launch_->local, "x"), launch_->subgroup_size);
-      if (!launch_->has_lines)
-        fmt::print("[It has no debug information, so its lines are ISA instructions]\n");
-      shown_.reset();
-    }
-    const bool is_same_item = shown_ && shown_->lane.item == now.lane.item;
-    if (!is_same_item || shown_->active_lanes != now.active_lanes || !stop.ids.empty()) print_focus(now);
-    const bool is_same_frame = shown_ && shown_->group == now.group && shown_->subgroup == now.subgroup &&
-                               shown_->depth - shown_->level == now.depth &&
-                               shown_->frame.place.function == now.frame.place.function;
-    if (announce_cause(stop) || !is_same_frame) fmt::print("{}\n", format_frame(now.frame));
-    print_source_line(now.frame.place);
-    if (stop.reason == Reason::Returned && !stop.new_value.empty())
-      fmt::print("Value returned is {}\n", stop.new_value);
-    for (const auto& [number, printing] : displays) show_display(number);
-    shown_ = now;
-  }
+  if (!is_silent) show_stop(stop);
   for (const uint32_t id : stop.ids) {
     if (const BreakpointTable::Entry* entry = breakpoints.find(id); entry != nullptr && entry->is_temporary)
       breakpoints.remove(id);

@@ -62,7 +62,10 @@ class Console {
   void start_process();
   /// Until the program stops or ends, or until its first launch if that is to be held.
   bool await(debug::Resume::How at_launch, bool holds_launch = false);
+  /// Takes in a stop, and queues its breakpoints' commands. Returns what resume() does.
   bool announce(const debug::Stopped& stop);
+  /// Says only what has changed since the last stop that was shown.
+  void show_stop(const debug::Stopped& stop);
   /// Returns whether the frame is to be named even if it has not changed.
   bool announce_cause(const debug::Stopped& stop);
   void conclude(const Termination& termination, bool is_silent);

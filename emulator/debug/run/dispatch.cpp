@@ -11,8 +11,6 @@ namespace {
 /// A work-group that may be waiting for another gives way after this many rounds of loops.
 constexpr uint64_t kRoundsPerTurn = 1 << 12;
 
-uint64_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
-
 }  // namespace
 
 /// A thread that runs work-groups.

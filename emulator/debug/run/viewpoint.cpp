@@ -34,6 +34,21 @@ void add_names(const std::string& name, const SourceType& type, unsigned depth,
     add_names(member.name, *member.type, depth + 1, names);
 }
 
+void check_name(const Symbols& symbols, const std::string& name, const SourcePosition& position) {
+  std::vector<std::string> names;
+  for (const uint32_t index : symbols.variables_at(position)) {
+    const SourceVariable& variable = symbols.variables()[index];
+    if (variable.role != Role::Result) add_names(variable.name, *variable.type, 0, names);
+  }
+  if (std::ranges::count(names, name) != 0 || symbols.find_enumerator(name)) return;
+  std::string advice = suggestion(name, names);
+  if (!symbols.has_lines() && advice.empty())
+    advice = " The module has no debug information, so values go by number, as %3 does.";
+  if (names.empty() && advice.empty())
+    advice = " The module names no variables here: was it compiled with -g?";
+  fail("No symbol \"{}\" in the current context.{}", name, advice);
+}
+
 }  // namespace
 
 uint64_t GroupMemory::room(uint64_t address) const {
@@ -88,7 +103,7 @@ void Viewpoint::add_members(const Value& holder, bool is_global, unsigned depth,
                             std::vector<Entry>& entries) const {
   const bool is_pointer = holder.kind() == TypeKind::Pointer;
   const Value object = is_pointer ? Value{holder.plain_type().element, bits_of(holder, *this)} : holder;
-  if (room(*object.address) == 0) return;
+  if (!object.address || room(*object.address) == 0) return;
   for (const SourceType::Member& member : all_members(*object.type)) {
     const Value value = member_of(object, member, *this);
     entries.push_back({member.name, value, Role::Local, is_global});
@@ -154,19 +169,8 @@ WorkItem Viewpoint::work_item() const {
           .subgroup_count = group_.subgroups.size()};
 }
 
-void check_name(const Symbols& symbols, const std::string& name, const SourcePosition& position) {
-  std::vector<std::string> names;
-  for (const uint32_t index : symbols.variables_at(position)) {
-    const SourceVariable& variable = symbols.variables()[index];
-    if (variable.role != Role::Result) add_names(variable.name, *variable.type, 0, names);
-  }
-  if (std::ranges::count(names, name) != 0 || symbols.find_enumerator(name)) return;
-  std::string advice = suggestion(name, names);
-  if (!symbols.has_lines() && advice.empty())
-    advice = " The module has no debug information, so values go by number, as %3 does.";
-  if (names.empty() && advice.empty())
-    advice = " The module names no variables here: was it compiled with -g?";
-  fail("No symbol \"{}\" in the current context.{}", name, advice);
+void check_names(const Symbols& symbols, const Expression& expression, const SourcePosition& position) {
+  for (const std::string& name : variables_in(expression)) check_name(symbols, name, position);
 }
 
 Expression parse_at(const Symbols& symbols, std::string_view text, const SourcePosition* position) {

@@ -56,8 +56,8 @@ class Viewpoint final : public GroupMemory {
   const SourcePosition* position_;
 };
 
-/// Throws an InputError unless code at the position can see a variable of this name.
-void check_name(const Symbols& symbols, const std::string& name, const SourcePosition& position);
+/// Throws an InputError unless code at the position can see every variable that the expression names.
+void check_names(const Symbols& symbols, const Expression& expression, const SourcePosition& position);
 
 /// Knows the program's types, except where a variable hides one.
 Expression parse_at(const Symbols& symbols, std::string_view text, const SourcePosition* position);

@@ -22,10 +22,7 @@ SetBreakpoints::Result Breakpoints::add(const Breakpoint& breakpoint,
     for (const Site* site : found.sites) {
       try {
         if (trigger == nullptr) trigger = &triggers_.emplace_back(breakpoint, *symbols, site->position);
-        if (trigger->condition()) {
-          for (const std::string& name : variables_in(*trigger->condition()))
-            check_name(*symbols, name, *site->position);
-        }
+        if (trigger->condition()) check_names(*symbols, *trigger->condition(), *site->position);
       } catch (const InputError& error) {
         result.error = error.what();
         continue;
@@ -47,13 +44,7 @@ std::optional<Stop> Breakpoints::check(const Visit& visit, const Symbols& symbol
   std::optional<Stop> first;
   for (Trigger* trigger : found->second) {
     Stop stop{{Stopped::Reason::Breakpoint}, &visit.group, &visit.subgroup, visit.lanes};
-    if (!trigger->fires(stop, symbols, conveniences, news)) continue;
-    if (!first) {
-      first = std::move(stop);
-      continue;
-    }
-    first->event.ids.push_back(stop.event.ids[0]);
-    if ((first->lanes & stop.lanes) != 0) first->lanes &= stop.lanes;
+    if (trigger->fires(stop, symbols, conveniences, news)) add_hit(std::move(stop), first);
   }
   return first;
 }

@@ -7,6 +7,18 @@
 
 namespace lockstep::debug {
 
+void add_hit(Stop hit, std::optional<Stop>& first) {
+  if (!first) {
+    first = std::move(hit);
+    return;
+  }
+  Stopped& event = first->event;
+  std::ranges::copy(hit.event.ids, std::back_inserter(event.ids));
+  std::ranges::move(hit.event.watched, std::back_inserter(event.watched));
+  if (event.message.empty()) event.message = std::move(hit.event.message);
+  if ((first->lanes & hit.lanes) != 0) first->lanes &= hit.lanes;
+}
+
 Trigger::Trigger(const Breakpoint& breakpoint, const Symbols& symbols, const SourcePosition* position)
     : id_(breakpoint.id), ignore_(breakpoint.ignore) {
   if (!breakpoint.condition.empty()) condition_ = parse_at(symbols, breakpoint.condition, position);

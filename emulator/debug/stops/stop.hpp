@@ -28,6 +28,10 @@ struct Stop {
   LaneMask lanes;
 };
 
+/// Joins a hit to any that came before it at the same site. The lanes narrow to those that both are about, if
+/// there are some.
+void add_hit(Stop hit, std::optional<Stop>& first);
+
 /// What a breakpoint and a watchpoint share: a condition, and a count of hits.
 class Trigger {
  public:

@@ -14,7 +14,7 @@ constexpr size_t kLargestCompared = 4096;
 constexpr uint64_t kLongestShown = 16;
 
 /// Of a long array, only the first element that has changed is shown, after its index.
-void describe_change(Value before, Value after, const Memory& memory, Stopped& event) {
+void describe_change(Value before, Value after, const Memory& memory, Stopped::Watched& seen) {
   std::string index;
   while (after.kind() == TypeKind::Array && after.plain_type().count > kLongestShown) {
     const auto offset = std::ranges::mismatch(before.bytes, after.bytes).in1 - before.bytes.begin();
@@ -24,8 +24,8 @@ void describe_change(Value before, Value after, const Memory& memory, Stopped& e
     after = element_of(after, element);
   }
   const std::string start = index.empty() ? "" : index + " ";
-  event.old_value = start + format_value(before, memory, 0, Detail::Full);
-  event.new_value = start + format_value(after, memory, 0, Detail::Full);
+  seen.old_value = start + format_value(before, memory, 0, Detail::Full);
+  seen.value = start + format_value(after, memory, 0, Detail::Full);
 }
 
 /// The lanes whose access at this site overlaps an object.
@@ -77,10 +77,8 @@ void Watchpoints::set(const Breakpoint& breakpoint, const Symbols& symbols,
   Watch watch = found != watches_.end() ? found->second : create(breakpoint, symbols, *focus);
   watch.is_enabled = breakpoint.is_enabled;
   watch.trigger.emplace(breakpoint, *watch.symbols, watch.position);
-  if (const auto& condition = watch.trigger->condition(); condition && watch.position != nullptr) {
-    for (const std::string& name : variables_in(*condition))
-      check_name(*watch.symbols, name, *watch.position);
-  }
+  if (const auto& condition = watch.trigger->condition(); condition && watch.position != nullptr)
+    check_names(*watch.symbols, *condition, *watch.position);
   watches_.insert_or_assign(breakpoint.id, std::move(watch));
 }
 
@@ -116,21 +114,22 @@ void Watchpoints::refresh(Dispatch& dispatch, const Cursor& anyone) {
 }
 
 std::optional<Stop> Watchpoints::check(const Visit& visit, Dispatch& dispatch) {
+  std::optional<Stop> first_hit;
+  std::optional<Stop> ending;
   for (auto entry = watches_.begin(); entry != watches_.end();) {
     auto& [id, watch] = *entry;
     try {
-      if (std::optional<Stop> stop = check(watch, visit, dispatch)) return stop;
+      if (std::optional<Stop> hit = check(watch, visit, dispatch)) add_hit(std::move(*hit), first_hit);
       ++entry;
     } catch (const InputError&) {
       news_.ended.push_back(id);
-      const bool stops = watch.is_enabled && watch.life == Watch::Life::Frame &&
-                         watch.owner.is(visit.group, visit.subgroup) && visit.subgroup.depth(watch.lane) != 0;
-      const LaneMask lane = lane_bit(watch.lane);
+      if (watch.is_enabled && watch.life == Watch::Life::Frame &&
+          watch.owner.is(visit.group, visit.subgroup) && visit.subgroup.depth(watch.lane) != 0)
+        ending = Stop{{Stopped::Reason::WatchEnded}, &visit.group, &visit.subgroup, lane_bit(watch.lane)};
       entry = watches_.erase(entry);
-      if (stops) return Stop{{Stopped::Reason::WatchEnded}, &visit.group, &visit.subgroup, lane};
     }
   }
-  return std::nullopt;
+  return first_hit ? first_hit : ending;
 }
 
 std::optional<Stop> Watchpoints::check(Watch& watch, const Visit& visit, Dispatch& dispatch) {
@@ -155,10 +154,11 @@ std::optional<Stop> Watchpoints::check(Watch& watch, const Visit& visit, Dispatc
   // Lanes write in rising order, so the value is the last one's.
   if (has_changed && touching != 0) stop.lanes = lane_bit(engine::last_lane(stop.lanes));
   const Viewpoint viewpoint = visitor.viewpoint(dispatch.symbols);
+  Stopped::Watched& seen = stop.event.watched.emplace_back(Stopped::Watched{stop.event.ids[0]});
   if (has_changed) {
-    describe_change(before, watch.last, viewpoint, stop.event);
+    describe_change(before, watch.last, viewpoint, seen);
   } else {
-    stop.event.new_value = format_value(watch.last, viewpoint, 0, Detail::Full);
+    seen.value = format_value(watch.last, viewpoint, 0, Detail::Full);
   }
   return stop;
 }
