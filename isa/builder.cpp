@@ -19,9 +19,7 @@ Value Builder::place(Instruction instruction) {
 }
 
 Value Builder::binary(Op op, Value a, Value b) {
-  const Signature signature = info(op).signature;
-  const bool compares = signature == Signature::IntCompare || signature == Signature::FloatCompare;
-  return emit(op, compares ? Type::Bool : type_of(a), {a, b});
+  return emit(op, is_comparison(op) ? Type::Bool : type_of(a), {a, b});
 }
 
 Value Builder::resize(Value a, Type to, bool is_signed) {

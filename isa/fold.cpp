@@ -22,7 +22,6 @@ struct Operand {
     }
   }
   bool is_with_constant(Op wanted) const { return op == wanted && second_bits; }
-  bool is_extension() const { return op == Op::ZExt || op == Op::SExt; }
 
   Value value;
   Op op;
@@ -59,7 +58,7 @@ Value negate_comparison(Builder& b, const Operand& x) {
 }
 
 Value fold_equality(Builder& b, Op op, const Operand& x, uint64_t c) {
-  if (!x.is_extension()) return kNone;
+  if (!is_extension(x.op)) return kNone;
   const Type narrow = b.type_of(x.first);
   const uint64_t low = c & all_ones(narrow);
   if (evaluate(x.op, b.type_of(x.value), narrow, {low}) != c) return b.constant(Type::Bool, op == Op::Ne);
@@ -79,7 +78,7 @@ Value fold_float_division(Builder& b, const Operand& x, Type type, uint64_t c) {
 Value fold_with_constant(Builder& b, Op op, const Operand& x, uint64_t c) {
   const Type type = b.type_of(x.value);
   const auto constant = [&](uint64_t bits) { return b.constant(type, bits); };
-  const bool associates = op == Op::Add || op == Op::Mul || info(op).signature == Signature::Bitwise;
+  const bool associates = has_trait(op, Associative) && has_trait(op, Modular);
   if (associates && x.is_with_constant(op)) {
     return b.with_constant(op, x.first, evaluate(op, type, type, {*x.second_bits, c}));
   }
@@ -158,8 +157,7 @@ Value fold_binary(Builder& b, Instruction& instruction) {
   if (x.value == y.value) return fold_same_operands(b, op, instruction.type, x.value);
   if (op == Op::Add || op == Op::Sub) return fold_sum(b, op, x, y);
   // Shifts wrap their count by themselves.
-  const bool shifts = op == Op::Shl || op == Op::LShr || op == Op::AShr || op == Op::RotateLeft;
-  if (shifts && y.op == Op::And && y.second_bits == bit_width(instruction.type) - 1) {
+  if (has_trait(op, Shift) && y.op == Op::And && y.second_bits == bit_width(instruction.type) - 1) {
     return b.binary(op, x.value, y.first);
   }
   return kNone;
@@ -168,7 +166,7 @@ Value fold_binary(Builder& b, Instruction& instruction) {
 Value fold_unary(Builder& b, Op op, Type type, const Operand& x) {
   switch (op) {
     case Op::Trunc:
-      if (x.is_extension() || x.op == Op::Trunc) return b.resize(x.first, type, x.op == Op::SExt);
+      if (is_extension(x.op) || x.op == Op::Trunc) return b.resize(x.first, type, x.op == Op::SExt);
       return kNone;
     case Op::ZExt:
     case Op::SExt: return x.op == op || x.op == Op::ZExt ? b.emit(x.op, type, {x.first}) : kNone;

@@ -94,42 +94,6 @@ constexpr bool is_per_wave(Service service) { return service >= Service::Barrier
 /// What a shuffle reads from a lane that takes no part. As a half, float or double it is huge or NaN.
 inline constexpr uint64_t kPoison = 0x7FAD'7EAD'7FAD'7EADULL;
 
-enum class ImmediateKind {
-  Unused,
-  Number,
-  Function,
-  Global,
-  Access,
-  Extent,
-  Query,
-  Collective,
-  Service,
-  Note,
-  Probe
-};
-
-constexpr ImmediateKind immediate_kind(Op op) {
-  if (has_trait(op, Memory)) return ImmediateKind::Access;
-  switch (op) {
-    case Op::Constant:
-    case Op::Parameter:
-    case Op::Result:
-    case Op::Fence:
-    case Op::Ballot:
-    case Op::WaveBallot:
-    case Op::Input: return ImmediateKind::Number;
-    case Op::Call: return ImmediateKind::Function;
-    case Op::Global: return ImmediateKind::Global;
-    case Op::Variable: return ImmediateKind::Extent;
-    case Op::Query: return ImmediateKind::Query;
-    case Op::Collective: return ImmediateKind::Collective;
-    case Op::Host: return ImmediateKind::Service;
-    case Op::Note: return ImmediateKind::Note;
-    case Op::Observe: return ImmediateKind::Probe;
-    default: return ImmediateKind::Unused;
-  }
-}
-
 template <class T>
 constexpr uint64_t encode(T meaning) {
   return std::bit_cast<uint64_t>(meaning);

@@ -50,7 +50,7 @@ enum class Signature : uint8_t {
   PtrLoad,         // (ptr) -> data or ptr
   PtrStore,        // (ptr, data or ptr) -> void
   PtrUpdate,       // (ptr, word or float T) -> T
-  PtrCompare,      // (ptr, word T, T) -> T
+  PtrCompare,      // (ptr, word or i16 T, T) -> T
   Question,        // () -> i64
   Vote,            // (bool) -> i64
   LaneRead,        // (data T, i32) -> T
@@ -58,7 +58,7 @@ enum class Signature : uint8_t {
   BoundedLoad,     // (address) -> data
   BoundedStore,    // (address, data) -> void
   BoundedUpdate,   // (address, word or float T) -> T
-  BoundedCompare,  // (address, word T, T) -> T
+  BoundedCompare,  // (address, word or i16 T, T) -> T
   LaneNumber,      // () -> i32
   SameBinary,      // (data T, T) -> T
 };
@@ -75,21 +75,56 @@ enum Trait : uint16_t {
   Convergent = 1 << 7,  ///< Depends on which lanes run it together.
   Portable = 1 << 8,
   Lowered = 1 << 9,
+  Associative = 1 << 10,  ///< Rounding aside. A collective may combine with it, from its neutral_element().
+  Modular = 1 << 11,      ///< The low bits of the result depend only on the low bits of the operands.
+  Shift = 1 << 12,        ///< The second operand is a count, which wraps at the type's width.
+  Extreme = 1 << 13,      ///< Gives the lesser or the greater of two integers.
 };
+
+/// What an instruction's immediate holds. Most are the types of those names in isa/immediates.hpp.
+enum class ImmediateKind : uint8_t {
+  Unused,
+  Number,
+  Function,  ///< An index into Module::functions.
+  Global,    ///< An index into Module::globals.
+  Access,
+  Extent,
+  Query,
+  Collective,
+  Service,
+  Note,
+  Probe
+};
+
+inline constexpr unsigned kTraitBits = 8 * sizeof(Trait);
 
 struct OpInfo {
   std::string_view text;
   Signature signature;
-  unsigned traits;
+  unsigned traits;  ///< Bits of Trait, and above those an ImmediateKind.
 };
 
-inline constexpr std::array kOps = {
+inline constexpr std::array kOps = [] {
+  using enum ImmediateKind;
+  const auto immediate = [](ImmediateKind kind) { return static_cast<unsigned>(kind) << kTraitBits; };
+  return std::array{
 #define OP(name, text, signature, traits) OpInfo{text, Signature::signature, traits},
 #include "isa/ops.def"
 #undef OP
-};
+  };
+}();
 
 constexpr const OpInfo& info(Op op) { return kOps[static_cast<size_t>(op)]; }
 constexpr bool has_trait(Op op, Trait trait) { return (info(op).traits & trait) == trait; }
+constexpr bool is_extension(Op op) { return info(op).signature == Signature::Widen; }
+
+constexpr bool is_comparison(Op op) {
+  return info(op).signature == Signature::IntCompare || info(op).signature == Signature::FloatCompare;
+}
+
+constexpr ImmediateKind immediate_kind(Op op) {
+  if (has_trait(op, Memory)) return ImmediateKind::Access;
+  return static_cast<ImmediateKind>(info(op).traits >> kTraitBits);
+}
 
 }  // namespace lockstep::isa

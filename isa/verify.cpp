@@ -16,12 +16,6 @@ namespace {
 
 bool is_known(Op op) { return static_cast<size_t>(op) < kOps.size(); }
 
-bool is_associative(Op op) {
-  return op == Op::FMin || op == Op::FMax ||
-         (has_trait(op, Commutative) && info(op).signature != Signature::IntCompare &&
-          info(op).signature != Signature::FloatCompare);
-}
-
 /// Whether `op` makes one value of this type out of two.
 bool can_combine(Op op, Type type) {
   if (!is_known(op)) return false;
@@ -42,7 +36,7 @@ bool is_valid_access(const Instruction& instruction) {
 
 bool is_valid_collective(Collective collective, Type type) {
   return collective.kind <= Collective::ExclusiveScan && can_combine(collective.combine, type) &&
-         is_associative(collective.combine) && collective.is_half <= (type == Type::F32 ? 1 : 0) &&
+         has_trait(collective.combine, Associative) && collective.is_half <= (type == Type::F32 ? 1 : 0) &&
          (collective.cluster == 0 || std::has_single_bit(collective.cluster));
 }
 

@@ -22,6 +22,7 @@ int64_t stride_of(const Function& kernel, const Instruction& instruction, const 
   }
   int64_t largest = 0;
   for (const Value operand : instruction.operands) largest = std::max(largest, strides[operand]);
+  if (is_extension(instruction.op) || has_trait(instruction.op, Extreme)) return largest;
   switch (instruction.op) {
     case Op::Mul:
       return std::min<uint64_t>(
@@ -31,13 +32,7 @@ int64_t stride_of(const Function& kernel, const Instruction& instruction, const 
     case Op::Sub:
     case Op::Offset:
     case Op::Trunc:
-    case Op::ZExt:
-    case Op::SExt:
-    case Op::Phi:
-    case Op::SMin:
-    case Op::SMax:
-    case Op::UMin:
-    case Op::UMax: return largest;
+    case Op::Phi: return largest;
     case Op::Select: return std::max(strides[instruction.operands[1]], strides[instruction.operands[2]]);
     default: return largest == 0 ? 0 : kFar;
   }

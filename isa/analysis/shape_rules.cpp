@@ -47,7 +47,7 @@ Shape shifted_right(const Shape& x, Field field, uint32_t count) {
 /// For an operation with one operand that rises along its runs.
 Shape strided_shape(Op op, Type type, const Shape& x, const Shape& y, std::optional<uint64_t> constant) {
   const Field field = field_of(x, type);
-  if (op == Op::ZExt || op == Op::SExt) {
+  if (is_extension(op)) {
     const uint64_t span = static_cast<uint64_t>(x.stride) * (x.run - 1);
     const bool cannot_wrap =
         x.stride > 0 && std::bit_width(span) <= std::min(x.aligned_bits, bit_width(type) - 1);

@@ -67,7 +67,7 @@ class Loops {
   /// An int that is stepped by a size_t is extended, and the sum truncated.
   Value without_casts(Value value) const {
     const Op op = function_[value].op;
-    return op == Op::Trunc || op == Op::SExt || op == Op::ZExt ? function_[value].operands[0] : value;
+    return op == Op::Trunc || is_extension(op) ? function_[value].operands[0] : value;
   }
 
   bool decides_exit(Value value, BlockId header) const {

@@ -17,9 +17,7 @@ struct Finding {
 Value low_half(Builder& b, Value value, unsigned depth = 6) {
   const Instruction& instruction = b.function[value];
   const Op op = instruction.op;
-  const bool wraps_alike =
-      op == Op::Add || op == Op::Sub || op == Op::Mul || info(op).signature == Signature::Bitwise;
-  if (!wraps_alike || depth == 0) return b.resize(value, Type::I32);
+  if (!has_trait(op, Modular) || depth == 0) return b.resize(value, Type::I32);
   const Value first = low_half(b, instruction.operands[0], depth - 1);
   return b.binary(op, first, low_half(b, instruction.operands[1], depth - 1));
 }
@@ -74,10 +72,9 @@ Value narrow(Builder& b, Value value, const Instruction& instruction, const Find
       return b.emit(Op::SToF, type, {low_half(b, first)});
     const bool divides = ((op == Op::UDiv && finding.operands[1].low > 0) || op == Op::URem ||
                           op == Op::And || (op == Op::LShr && finding.operands[1].high < 32));
-    const bool selects = op == Op::UMin || op == Op::UMax || op == Op::SMin || op == Op::SMax;
     // Testing a few bits of a wide value is cheaper than packing it first.
     const bool compares = info(op).signature == Signature::IntCompare && b.function[first].op != Op::And;
-    if (fits && (compares || ((divides || selects) && both.is_natural()))) {
+    if (fits && (compares || ((divides || has_trait(op, Extreme)) && both.is_natural()))) {
       const Value narrowed = low_half(b, first);
       const Value result = b.binary(op, narrowed, low_half(b, instruction.operands[1]));
       return b.resize(result, type);
@@ -92,7 +89,7 @@ bool has_small_indices(const Function& function, Ranges& ranges, Value offset, B
   std::vector<Value> terms = {offset};
   for (size_t next = 0; next < terms.size(); ++next) {
     const Instruction& term = function[terms[next]];
-    if (term.op == Op::ZExt || term.op == Op::SExt) {
+    if (is_extension(term.op)) {
       const Interval small{term.op == Op::ZExt ? 0 : -kSmallIndex, kSmallIndex};
       if (function[term.operands[0]].type == Type::I32 &&
           !ranges.at(term.operands[0], block).is_inside(small))

@@ -106,8 +106,8 @@ class WalkFinder {
       if (!rise || *rise > kBytesPerTrip) return {};
       rises[index] = *rise;
     }
-    if (rises == std::array<int64_t, 3>{} || term.op == Op::Add || term.op == Op::ZExt ||
-        term.op == Op::SExt || term.op == Op::Trunc)
+    if (rises == std::array<int64_t, 3>{} || term.op == Op::Add || is_extension(term.op) ||
+        term.op == Op::Trunc)
       return rises[0] + rises[1];
     return term.op == Op::Mul && constant(term) ? std::optional(rises[0] * constant(term).value_or(0))
                                                 : std::nullopt;
@@ -117,7 +117,7 @@ class WalkFinder {
     const Shape& shape = shapes_.of[offset];
     if (shape.run > 1) return std::abs(shape.stride) >= kBytesPerTrip / scale;
     const Instruction& term = function_[offset];
-    if (term.op == Op::ZExt || term.op == Op::SExt) return lanes_are_far_apart(term.operands[0], scale);
+    if (is_extension(term.op)) return lanes_are_far_apart(term.operands[0], scale);
     if (term.op != Op::Add && term.op != Op::Mul) return true;
     const uint64_t factor =
         term.op == Op::Mul ? function_.constant_bits(term.operands[1]).value_or(kBytesPerTrip) : 1;
