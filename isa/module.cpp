@@ -43,6 +43,12 @@ std::optional<uint32_t> Module::find_function(std::string_view name) const {
   return std::nullopt;
 }
 
+size_t Module::instruction_count() const {
+  size_t count = 0;
+  for (const Function& function : functions) count += function.instruction_count();
+  return count;
+}
+
 Type accessed_type(const Function& function, const Instruction& access) {
   return access.type == Type::Void ? function[access.operands.back()].type : access.type;
 }

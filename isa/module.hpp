@@ -111,6 +111,7 @@ struct Module {
   std::vector<Declaration> variables;
 
   std::optional<uint32_t> find_function(std::string_view name) const;
+  size_t instruction_count() const;  ///< Of all its functions.
 };
 
 /// The type that a memory instruction moves.

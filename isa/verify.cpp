@@ -7,6 +7,7 @@
 #include <unordered_set>
 
 #include "isa/analysis/control_flow.hpp"
+#include "isa/analysis/instructions.hpp"
 #include "isa/error.hpp"
 #include "isa/signature.hpp"
 #include "isa/text.hpp"
@@ -300,12 +301,9 @@ void verify_unique_names(const std::vector<Named>& all, const char* kind) {
 void verify_no_recursion(const Module& module) {
   std::vector<std::vector<uint32_t>> unvisited_callees(module.functions.size());
   for (size_t index = 0; index < module.functions.size(); ++index) {
-    const Function& function = module.functions[index];
-    for (const Block& block : function.blocks) {
-      for (const Value value : block) {
-        if (function[value].op == Op::Call) unvisited_callees[index].push_back(function[value].immediate);
-      }
-    }
+    for_each_instruction(module.functions[index], [&](Value, const Instruction& instruction) {
+      if (instruction.op == Op::Call) unvisited_callees[index].push_back(instruction.immediate);
+    });
   }
   std::vector<bool> on_path(module.functions.size());
   for (uint32_t root = 0; root < module.functions.size(); ++root) {

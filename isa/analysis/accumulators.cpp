@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "isa/passes/edit.hpp"
+#include "isa/analysis/instructions.hpp"
 
 namespace lockstep::isa {
 
@@ -20,10 +20,11 @@ std::vector<Accumulator> find_accumulators(const Module& module) {
   std::vector<std::optional<Accumulator>> found(kernel.parameters.size());
   std::vector<bool> has_other_use(kernel.parameters.size());
   for_each_instruction(kernel, [&](Value value, const Instruction& user) {
-    for (Value pointer : user.op == Op::Offset ? Block{} : user.operands) {
-      while (kernel[pointer].op == Op::Offset) pointer = kernel[pointer].operands[0];
+    if (user.op == Op::Offset) return;
+    for (const Value operand : user.operands) {
+      const Value pointer = without_offsets(kernel, operand);
       if (kernel[pointer].op != Op::Parameter || kernel[pointer].type != Type::Ptr) continue;
-      const auto access = user.as<Access>();
+      const Access access = user.op == Op::Atomic ? user.as<Access>() : Access{};
       const bool accumulates = user.op == Op::Atomic && uses[value] == 0 && is_integer(user.type) &&
                                access.space != Space::Local &&
                                (access.combine == Op::Sub || has_trait(access.combine, Commutative));

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <limits>
 
+#include "isa/analysis/instructions.hpp"
+
 namespace lockstep::isa {
 namespace {
 
@@ -23,9 +25,8 @@ class Loops {
 
   double most_trips(BlockId header, double if_unknown) {
     double trips = kEndless;
-    for (const Value value : function_.blocks[header]) {
-      if (function_[value].op == Op::Phi && is_integer(function_[value].type))
-        trips = std::min(trips, trips_by_counter(value, header));
+    for (const Value value : phis_of(function_, header)) {
+      if (is_integer(function_[value].type)) trips = std::min(trips, trips_by_counter(value, header));
     }
     return trips == kEndless ? if_unknown : trips;
   }
@@ -36,7 +37,7 @@ class Loops {
   double trips_by_counter(Value counter, BlockId header) {
     const Instruction& phi = function_[counter];
     const BlockId latch = flow.latch[header];
-    const Value next = phi.operands[std::ranges::find(phi.blocks, latch) - phi.blocks.begin()];
+    const Value next = incoming(phi, latch);
     const Instruction& update = function_[without_casts(next)];
     if (update.operands.size() != 2) return kEndless;
     const bool comes_first = without_casts(update.operands[0]) == counter;

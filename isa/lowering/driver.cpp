@@ -2,6 +2,7 @@
 
 #include "isa/error.hpp"
 #include "isa/lowering/phases.hpp"
+#include "isa/passes/demote.hpp"
 #include "isa/passes/edit.hpp"
 
 // The lowered kernel has this outline:

@@ -61,19 +61,14 @@ Function with_parameters(const Function& source, Value first, std::span<const Fi
   Cloner cloner(result, source);
   for (Value index = first; index < source.parameters.size(); ++index)
     cloner.values[index] = index + fields.size();
-  std::vector<std::pair<BlockId, BlockId>> pairs;
-  pairs.reserve(source.blocks.size());
-  for (BlockId block = 0; block < source.blocks.size(); ++block)
-    pairs.emplace_back(block, result.add_block());
-  cloner.clone(pairs);
+  cloner.clone_body();
   return result;
 }
 
 void note_stores(const Function& kernel, Value first, std::span<Field> fields) {
   for_each_instruction(kernel, [&](Value, const Instruction& access) {
     if (!has_trait(access.op, Memory) || access.op == Op::Load) return;
-    Value pointer = access.operands[0];
-    while (kernel[pointer].op == Op::Offset) pointer = kernel[pointer].operands[0];
+    const Value pointer = without_offsets(kernel, access.operands[0]);
     if (pointer - first < fields.size()) fields[pointer - first].stored = accessed_type(kernel, access);
   });
 }

@@ -38,10 +38,7 @@ class PointerLowering {
 
   Function run() {
     Cloner cloner(function_, source_);
-    std::vector<std::pair<BlockId, BlockId>> pairs;
-    pairs.reserve(source_.blocks.size());
-    for (BlockId block = 0; block < source_.blocks.size(); ++block)
-      pairs.emplace_back(block, function_.add_block());
+    function_.add_block();  // It starts with the inputs that stand for pointer arguments.
     Value next = 0;
     for (Value index = 0; index < source_.parameters.size(); ++index) {
       if (source_.parameters[index] != Type::Ptr) {
@@ -52,7 +49,7 @@ class PointerLowering {
       pointers_[cloner.values[index]] = is_kernel_ ? argument(index) : Pointer{{next, next + 1, next + 2}};
       next += 3;
     }
-    cloner.clone(pairs);
+    cloner.clone_body();
     b_.run([&](Value value, Instruction& instruction) { return visit(value, instruction); });
     for (const Value phi : phis_) {
       for (const Value operand : function_[phi].operands) {

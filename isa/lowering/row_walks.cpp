@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "isa/lowering/steps.hpp"
+#include "isa/passes/demote.hpp"
 #include "isa/passes/edit.hpp"
 
 namespace lockstep::isa {

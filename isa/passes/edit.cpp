@@ -1,10 +1,6 @@
 #include "isa/passes/edit.hpp"
 
 #include <algorithm>
-#include <numeric>
-
-#include "isa/analysis/control_flow.hpp"
-#include "isa/error.hpp"
 
 namespace lockstep::isa {
 namespace {
@@ -161,101 +157,19 @@ void Cloner::clone(std::span<const std::pair<BlockId, BlockId>> pairs) {
   }
 }
 
+void Cloner::clone_body() {
+  std::vector<std::pair<BlockId, BlockId>> pairs;
+  pairs.reserve(source_.blocks.size());
+  for (BlockId block = 0; block < source_.blocks.size(); ++block) pairs.emplace_back(block, block);
+  target_.blocks.resize(pairs.size());
+  clone(pairs);
+}
+
 Value Cloner::operator()(Value original) {
   if (const auto found = values.find(original); found != values.end()) return found->second;
   const Instruction& instruction = source_[original];
   return instruction.op == Op::Constant ? target_.constant(instruction.type, instruction.immediate)
                                         : original;
-}
-
-std::unordered_map<Value, Value> demote_to_variables(Function& function, const std::vector<bool>& chosen,
-                                                     std::span<const Value> also) {
-  std::vector<Value> made;
-  const auto variable_for = [&](Value value) {
-    const uint32_t size = byte_size(function[value].type);
-    made.push_back(
-        function.add({.op = Op::Variable, .type = Type::Ptr, .immediate = encode(Extent{size, size})}));
-    return made.back();
-  };
-
-  // A phi becomes a load, in place, of what its predecessors store.
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
-    if (!chosen[block]) continue;
-    const auto phis = phis_of(function, block);
-    for (const Value phi : Block(phis.begin(), phis.end())) {
-      const Value variable = variable_for(phi);
-      const Instruction old =
-          std::exchange(function[phi], {Op::Load, function[phi].type, {variable}, encode(Access{})});
-      for (size_t index = 0; index < old.blocks.size(); ++index) {
-        const Value store =
-            function.add({Op::Store, Type::Void, {variable, old.operands[index]}, encode(Access{})});
-        Block& from = function.blocks[old.blocks[index]];
-        from.insert(from.end() - 1, store);
-      }
-    }
-  }
-
-  const std::vector<BlockId> home = defining_blocks(function);
-  std::unordered_map<Value, Value> variables;
-  for (const Value value : also) {
-    if (!variables.contains(value)) variables[value] = variable_for(value);
-  }
-  const auto reload = [&](Value& operand, BlockId user, Block& code) {
-    if (operand >= home.size() || home[operand] == kNone || home[operand] == user || !chosen[home[operand]])
-      return;
-    const auto [entry, is_new] = variables.try_emplace(operand);
-    if (is_new) entry->second = variable_for(operand);
-    operand = function.add({Op::Load, function[operand].type, {entry->second}, encode(Access{})});
-    code.push_back(operand);
-  };
-  for (BlockId block = 0; block < function.blocks.size(); ++block) {
-    Block code;
-    for (const Value value : function.blocks[block]) {
-      Instruction& instruction = function[value];
-      if (instruction.op != Op::Phi) {
-        for (Value& operand : instruction.operands) reload(operand, block, code);
-      }
-      for (const BlockId target : has_trait(instruction.op, Terminator) ? instruction.blocks : Block{}) {
-        for (const Value phi : phis_of(function, target)) {
-          const auto index = std::ranges::find(function[phi].blocks, block) - function[phi].blocks.begin();
-          reload(function[phi].operands[index], block, code);
-        }
-      }
-      code.push_back(value);
-    }
-    function.blocks[block] = std::move(code);
-  }
-  for (Block& block : function.blocks) {
-    Block stores;
-    for (const Value value : block) {
-      const auto found = variables.find(value);
-      if (found == variables.end()) continue;
-      stores.push_back(function.add({Op::Store, Type::Void, {found->second, value}, encode(Access{})}));
-    }
-    block.insert(block.end() - 1, stores.begin(), stores.end());
-  }
-  function.blocks[0].insert(function.blocks[0].begin(), made.begin(), made.end());
-  return variables;
-}
-
-Value incoming(const Instruction& phi, BlockId from) {
-  const auto found = std::ranges::find(phi.blocks, from);
-  ensure(found != phi.blocks.end(), "a phi lacks one of its edges");
-  return phi.operands[found - phi.blocks.begin()];
-}
-
-std::span<const Value> phis_of(const Function& function, BlockId block) {
-  const Block& code = function.blocks[block];
-  return {code.begin(),
-          std::ranges::find_if(code, [&](Value value) { return function[value].op != Op::Phi; })};
-}
-
-std::vector<uint32_t> count_uses(const Function& function) {
-  std::vector<uint32_t> uses(function.values.size());
-  for_each_instruction(function, [&](Value, const Instruction& instruction) {
-    for (const Value operand : instruction.operands) ++uses[operand];
-  });
-  return uses;
 }
 
 }  // namespace lockstep::isa

@@ -5,6 +5,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "isa/analysis/instructions.hpp"
 #include "isa/builder.hpp"
 
 // The tools that passes are made of.
@@ -60,6 +61,8 @@ class Cloner {
   /// Fills each copy in `pairs` (original, copy). Edges to other blocks and, within one function, uses of
   /// other values stay as they are, unless they are mapped.
   void clone(std::span<const std::pair<BlockId, BlockId>> pairs);
+  /// Appends each block of the source to the target's of the same number, which is made if need be.
+  void clone_body();
   Value operator()(Value original);
 
   std::unordered_map<Value, Value> values;
@@ -68,40 +71,5 @@ class Cloner {
   Function& target_;
   const Function& source_;
 };
-
-/// Passes through a variable each phi in the chosen blocks, and each of their values that another block
-/// uses, or that is in `also`. Those blocks can then be copied freely; promote_variables() restores SSA form.
-/// Returns the variable of each such value.
-std::unordered_map<Value, Value> demote_to_variables(Function& function, const std::vector<bool>& chosen,
-                                                     std::span<const Value> also = {});
-
-/// The operand that a phi takes from a block.
-Value incoming(const Instruction& phi, BlockId from);
-
-/// The phis at the start of a block.
-std::span<const Value> phis_of(const Function& function, BlockId block);
-
-/// Calls `visit(value, instruction)` for each instruction, in order.
-template <class AnyFunction, class Visit>
-void for_each_instruction(AnyFunction& function, Visit visit) {
-  for (const Block& block : function.blocks) {
-    for (const Value value : block) visit(value, function[value]);
-  }
-}
-
-template <class Test>
-bool any_instruction(const Function& function, Test test) {
-  bool found = false;
-  for_each_instruction(function,
-                       [&](Value, const Instruction& instruction) { found = found || test(instruction); });
-  return found;
-}
-
-inline bool contains(const Function& function, Op op) {
-  return any_instruction(function, [&](const Instruction& instruction) { return instruction.op == op; });
-}
-
-/// How many operands name each value.
-std::vector<uint32_t> count_uses(const Function& function);
 
 }  // namespace lockstep::isa

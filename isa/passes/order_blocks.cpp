@@ -6,13 +6,13 @@
 #include <queue>
 #include <span>
 
-#include "isa/builder.hpp"
 #include "isa/error.hpp"
+#include "isa/passes/edit.hpp"
 
 // A region is the whole function or one loop without its back edge. The strongly connected components of a
-// region are the cycles of the loops directly inside it (Steensgaard's loop forest).
-// Each of those loops is given one header and one latch and becomes
-// a region in turn. No step changes which of the original blocks dominate which.
+// region are the cycles of the loops directly inside it (Steensgaard's loop forest). Each of those loops is
+// given one header and one latch, and becomes a region in turn. No step changes which of the original blocks
+// dominate which.
 
 namespace lockstep::isa {
 namespace {
@@ -48,7 +48,9 @@ class Orderer {
       redirect_edges(region);
       sort_items(region);
     }
-    renumber(flatten());
+    Block& first = function_.blocks[entry];
+    first.insert(first.begin(), selectors_.begin(), selectors_.end());
+    reorder_blocks(function_, flatten());
   }
 
  private:
@@ -85,15 +87,15 @@ class Orderer {
       return !block.empty() && std::ranges::count(function_[block.back()].blocks, 0U) != 0;
     });
     if (!is_target) return 0;
-    entry_ = function_.add_block();
+    const BlockId entry = function_.add_block();
     nodes_.emplace_back();
     std::erase_if(function_.blocks[0], [&](Value value) {
       if (function_[value].op != Op::Variable) return false;
-      function_.blocks[entry_].push_back(value);
+      function_.blocks[entry].push_back(value);
       return true;
     });
-    Builder(function_, entry_).jump(0);
-    return entry_;
+    Builder(function_, entry).jump(0);
+    return entry;
   }
 
   /// Tarjan's algorithm, with an explicit stack. The components come out with every edge leading backwards.
@@ -277,26 +279,11 @@ class Orderer {
     return order;
   }
 
-  void renumber(const std::vector<BlockId>& order) {
-    Block& entry = function_.blocks[entry_];
-    entry.insert(entry.begin(), selectors_.begin(), selectors_.end());
-    std::vector<BlockId> number(function_.blocks.size(), kNone);
-    for (BlockId index = 0; index < order.size(); ++index) number[order[index]] = index;
-    std::vector<Block> blocks;
-    blocks.reserve(order.size());
-    for (const BlockId block : order) {
-      for (BlockId& target : targets(block)) target = number[target];
-      blocks.push_back(std::move(function_.blocks[block]));
-    }
-    function_.blocks = std::move(blocks);
-  }
-
   Function& function_;
   const LoopExtents& extents_;
   std::vector<Node> nodes_;
   std::vector<Region> regions_;
   RegionId first_child_ = 0;  ///< The loops directly inside the region in hand are this one and those after.
-  BlockId entry_ = 0;
   std::vector<Value> selectors_;
 };
 

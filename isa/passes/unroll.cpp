@@ -2,6 +2,7 @@
 
 #include "isa/analysis/control_flow.hpp"
 #include "isa/evaluate.hpp"
+#include "isa/passes/demote.hpp"
 #include "isa/passes/edit.hpp"
 #include "isa/passes/passes.hpp"
 
