@@ -4,6 +4,7 @@
 namespace lockstep::isa {
 namespace {
 
+// Each argument that is tried adds a comparison and two selects to each lookup.
 constexpr size_t kMostTried = 8;
 constexpr size_t kMostLookups = 64;
 
@@ -24,28 +25,22 @@ class Memo {
   Memo(Builder& b, const Lowering& lowering, size_t lookup)
       : b_(b),
         lowering_(lowering),
-        offset_(8 * (control::FoundAllocations + 2 * lookup % (control::Words - control::FoundAllocations))) {
-  }
+        word_(control::FoundAllocations + 2 * lookup % (control::Words - control::FoundAllocations)) {}
 
-  Bounds read() const {
-    return {read_unchecked(b_, Type::I64, memory(), b_.i64(offset_)),
-            read_unchecked(b_, Type::I64, memory(), b_.i64(offset_ + 8))};
-  }
+  Bounds read() const { return {read_control(b_, word_), read_control(b_, word_ + 1)}; }
 
   /// A private variable is left out, since only its own work-item may find it.
   void write(const Bounds& found) const {
     const Value place = b_.binary(Op::Sub, found[0], lowering_.input(b_, input::PrivateMemory));
     const Value is_private = b_.binary(Op::ULt, place, lowering_.input(b_, input::PrivateBytes));
-    write_unchecked(b_, memory(), b_.i64(offset_), found[0]);
-    write_unchecked(b_, memory(), b_.i64(offset_ + 8), b_.select(is_private, b_.i64(0), found[1]));
+    write_control(b_, word_, found[0]);
+    write_control(b_, word_ + 1, b_.select(is_private, b_.i64(0), found[1]));
   }
 
  private:
-  Value memory() const { return lowering_.input(b_, input::ControlMemory); }
-
   Builder& b_;
   const Lowering& lowering_;
-  uint64_t offset_;
+  uint32_t word_;
 };
 
 }  // namespace

@@ -10,6 +10,8 @@ Value unchecked_access(Builder& b, Op op, Type type, std::vector<Value> operands
       encode(Access{.space = Space::Private, .proved = true, .allocation = input::ControlMemory + 1}));
 }
 
+Value control_memory(Builder& b) { return b.emit(Op::Input, Type::I64, {}, input::ControlMemory); }
+
 }  // namespace
 
 Value Lowering::input(Builder& b, uint32_t index, Type type) const {
@@ -26,6 +28,14 @@ Value read_unchecked(Builder& b, Type type, Value base, Value offset) {
 void write_unchecked(Builder& b, Value base, Value offset, Value value) {
   if (b.type_of(value) == Type::Bool) value = b.resize(value, kStoredBool);
   unchecked_access(b, Op::Write, Type::Void, {base, offset, value});
+}
+
+Value read_control(Builder& b, uint32_t word) {
+  return read_unchecked(b, Type::I64, control_memory(b), b.i64(sizeof(uint64_t) * word));
+}
+
+void write_control(Builder& b, uint32_t word, Value value) {
+  write_unchecked(b, control_memory(b), b.i64(sizeof(uint64_t) * word), value);
 }
 
 Value lane_index(Builder& b, unsigned width) {

@@ -68,12 +68,17 @@ void build_driver(Module& module, Lowering& lowering);
 /// Gives a capture to each value that is used after a loop which lanes leave at different times.
 void insert_captures(Function& function, const Shapes& shapes);
 
+/// How a bool is held in the memory of the device.
 inline constexpr Type kStoredBool = Type::I32;
 constexpr unsigned stored_size(Type type) { return byte_size(type == Type::Bool ? kStoredBool : type); }
 
 /// Reads and writes the device's own memory, which needs no check.
 Value read_unchecked(Builder& b, Type type, Value base, Value offset);
 void write_unchecked(Builder& b, Value base, Value offset, Value value);
+
+/// The same for one of the words that `control` names.
+Value read_control(Builder& b, uint32_t word);
+void write_control(Builder& b, uint32_t word, Value value);
 
 /// The lane's number, as an i32, and that times a stride, as an i64.
 Value lane_index(Builder& b, unsigned width);

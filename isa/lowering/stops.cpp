@@ -12,11 +12,9 @@ Value is_time_up(Builder& b) {
 
 /// The first loop to be left is the one that was running.
 void note_stop(Builder& b, Location loop) {
-  const Value control = b.emit(Op::Input, Type::I64, {}, input::ControlMemory);
-  const Value offset = b.i64(8 * control::StoppedAt);
-  const Value earlier = read_unchecked(b, Type::I64, control, offset);
+  const Value earlier = read_control(b, control::StoppedAt);
   const Value here = b.i64(encode(StopPlace{loop.line, loop.column, loop.file}));
-  write_unchecked(b, control, offset, b.select(b.with_constant(Op::Eq, earlier, 0), here, earlier));
+  write_control(b, control::StoppedAt, b.select(b.with_constant(Op::Eq, earlier, 0), here, earlier));
 }
 
 void return_zeros(Builder& b) {
