@@ -190,6 +190,40 @@ bool are_opposites(const Operand& x, const Operand& y) {
   return negates(x, y) || negates(y, x);
 }
 
+Value fold_choice_of_bools(Builder& b, const Operand& condition, const Operand& x, const Operand& y) {
+  // For one way of `a || b` or `a && b`, GLSL has the condition or its opposite in place of a constant.
+  if (y.bits == 0U || y.value == condition.value) return b.binary(Op::And, condition.value, x.value);
+  if (x.bits == 1U || x.value == condition.value) return b.binary(Op::Or, condition.value, y.value);
+  if (x.bits || are_opposites(x, condition))
+    return b.binary(Op::And, b.logical_not(condition.value), y.value);
+  if (y.bits || are_opposites(y, condition)) return b.binary(Op::Or, b.logical_not(condition.value), x.value);
+  return kNone;
+}
+
+/// A choice between the two integers that the condition compares is their minimum or maximum.
+Value fold_choice_by_order(Builder& b, const Operand& condition, Value x, Value y) {
+  const bool is_signed = condition.op == Op::SLt || condition.op == Op::SLe;
+  if (!is_signed && condition.op != Op::ULt && condition.op != Op::ULe) return kNone;
+  if (condition.first == x && condition.second == y) return b.binary(is_signed ? Op::SMin : Op::UMin, x, y);
+  if (condition.first == y && condition.second == x) return b.binary(is_signed ? Op::SMax : Op::UMax, x, y);
+  return kNone;
+}
+
+Value fold_choice_of_integers(Builder& b, const Operand& condition, const Operand& x, const Operand& y) {
+  const Type type = b.type_of(x.value);
+  if (y.bits == 0U && (x.bits == 1U || x.bits == all_ones(type)))
+    return b.resize(condition.value, type, x.bits != 1U);
+  // `a && b` chooses between bools that were widened to pass through a variable.
+  const auto fits_bool = [&](const Operand& z) {
+    return z.bits ? *z.bits <= 1 : z.op == Op::ZExt && b.type_of(z.first) == Type::Bool;
+  };
+  if (fits_bool(x) && fits_bool(y)) {
+    const auto narrow = [&](const Operand& z) { return z.bits ? b.constant(Type::Bool, *z.bits) : z.first; };
+    return b.resize(b.select(condition.value, narrow(x), narrow(y)), type);
+  }
+  return fold_choice_by_order(b, condition, x.value, y.value);
+}
+
 Value fold_select(Builder& b, const Instruction& instruction) {
   const Operand condition(b.function, instruction.operands[0]);
   const Operand x(b.function, instruction.operands[1]);
@@ -197,37 +231,8 @@ Value fold_select(Builder& b, const Instruction& instruction) {
   if (condition.bits) return *condition.bits != 0 ? x.value : y.value;
   if (x.value == y.value) return x.value;
   if (condition.is_with_constant(Op::Xor)) return b.select(condition.first, y.value, x.value);
-  if (instruction.type == Type::Bool) {
-    // For one way of `a || b` or `a && b`, GLSL has the condition or its opposite in place of a constant.
-    if (y.bits == 0U || y.value == condition.value) return b.binary(Op::And, condition.value, x.value);
-    if (x.bits == 1U || x.value == condition.value) return b.binary(Op::Or, condition.value, y.value);
-    if (x.bits || are_opposites(x, condition))
-      return b.binary(Op::And, b.logical_not(condition.value), y.value);
-    if (y.bits || are_opposites(y, condition))
-      return b.binary(Op::Or, b.logical_not(condition.value), x.value);
-  }
-  if (!is_integer(instruction.type)) return kNone;
-  if (y.bits == 0U && (x.bits == 1U || x.bits == all_ones(instruction.type))) {
-    return b.resize(condition.value, instruction.type, x.bits != 1U);
-  }
-  // `a && b` chooses between bools that were widened to pass through a variable.
-  const auto is_widened_bool = [&](const Operand& z) {
-    return z.op == Op::ZExt && b.type_of(z.first) == Type::Bool;
-  };
-  const auto fits_bool = [&](const Operand& z) { return z.bits ? *z.bits <= 1 : is_widened_bool(z); };
-  if (fits_bool(x) && fits_bool(y)) {
-    const auto narrow = [&](const Operand& z) { return z.bits ? b.constant(Type::Bool, *z.bits) : z.first; };
-    return b.resize(b.select(condition.value, narrow(x), narrow(y)), instruction.type);
-  }
-  const bool is_signed = condition.op == Op::SLt || condition.op == Op::SLe;
-  if (!is_signed && condition.op != Op::ULt && condition.op != Op::ULe) return kNone;
-  if (condition.first == x.value && condition.second == y.value) {
-    return b.binary(is_signed ? Op::SMin : Op::UMin, x.value, y.value);
-  }
-  if (condition.first == y.value && condition.second == x.value) {
-    return b.binary(is_signed ? Op::SMax : Op::UMax, x.value, y.value);
-  }
-  return kNone;
+  if (instruction.type == Type::Bool) return fold_choice_of_bools(b, condition, x, y);
+  return is_integer(instruction.type) ? fold_choice_of_integers(b, condition, x, y) : kNone;
 }
 
 }  // namespace

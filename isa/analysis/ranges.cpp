@@ -3,12 +3,15 @@
 #include <span>
 #include <utility>
 
+#include "isa/analysis/instructions.hpp"
+
 // Interval analysis with widening at loop headers, then narrowing (Cousot and Cousot, 1977). A value that
 // was computed before a branch is computed again, a few levels deep, with what the branch has shown.
 
 namespace lockstep::isa {
 namespace {
 
+// These bound the time that the analysis takes. Reaching one only loses precision.
 constexpr unsigned kDepth = 8;
 constexpr unsigned kMostSweeps = 12;
 constexpr size_t kMostFactsTried = 16;
@@ -65,53 +68,67 @@ void Ranges::note_condition(Value condition, bool is_true, BlockId block, unsign
   note(b, Fact::Above, a);
 }
 
+/// Whether some loop brings round a value that its header has not allowed for.
 bool Ranges::sweep(bool may_widen) {
   bool is_unsettled = false;
   for (BlockId block = 0; block < function_.blocks.size(); ++block) {
     for (const Value value : function_.blocks[block]) {
-      const Instruction& instruction = function_[value];
-      if (!is_tracked(instruction.type)) continue;
-      if (instruction.op != Op::Phi) {
-        if (std::exchange(context_, block) != block) in_context_.clear();
+      if (!is_tracked(function_[value].type)) continue;
+      if (function_[value].op == Op::Phi) {
+        update_phi(value, block, may_widen);
+      } else {
+        move_to(block);
         everywhere_[value] = compute(value, kDepth);
-        continue;
       }
-      const bool is_first = !is_visited_[value];
-      is_visited_[value] = true;
-      std::optional<Interval> joined;
-      for (size_t index = 0; index < instruction.blocks.size(); ++index) {
-        const BlockId from = instruction.blocks[index];
-        if (is_first && from >= block) continue;
-        // What comes round the loop is as the last sweep left it.
-        const Interval range = from >= block ? from_latch_[value] : at(instruction.operands[index], from);
-        joined = joined ? joined->join(range) : range;
-      }
-      Interval& range = everywhere_[value];
-      if (is_first || !may_widen || !flow_.is_header(block)) {
-        range = *joined;
-      } else if (!joined->is_inside(range)) {
-        const Interval all = Interval::all(instruction.type);
-        range = {joined->low < range.low ? (joined->is_natural() ? 0 : all.low) : range.low,
-                 joined->high > range.high ? all.high : range.high};
-      }
-      context_ = kNone;
     }
     const Instruction& terminator = function_.terminator(block);
-    if (terminator.op != Op::Jump || terminator.blocks[0] > block) continue;
-    for (const Value phi : function_.blocks[terminator.blocks[0]]) {
-      const Instruction& instruction = function_[phi];
-      if (instruction.op != Op::Phi || !is_tracked(instruction.type)) continue;
-      const auto index = std::ranges::find(instruction.blocks, block) - instruction.blocks.begin();
-      from_latch_[phi] = at(instruction.operands[index], block);
-      is_unsettled |= !from_latch_[phi].is_inside(everywhere_[phi]);
-    }
+    if (terminator.op == Op::Jump && terminator.blocks[0] <= block)
+      is_unsettled |= go_round(terminator.blocks[0], block);
   }
   context_ = kNone;
   return is_unsettled;
 }
 
-Interval Ranges::at(Value value, BlockId block) {
+void Ranges::update_phi(Value value, BlockId block, bool may_widen) {
+  const Instruction& phi = function_[value];
+  const bool is_first = !is_visited_[value];
+  is_visited_[value] = true;
+  std::optional<Interval> joined;
+  for (size_t index = 0; index < phi.blocks.size(); ++index) {
+    const BlockId from = phi.blocks[index];
+    if (is_first && from >= block) continue;
+    // What comes round the loop is as the last sweep left it.
+    const Interval range = from >= block ? from_latch_[value] : at(phi.operands[index], from);
+    joined = joined ? joined->join(range) : range;
+  }
+  Interval& range = everywhere_[value];
+  if (is_first || !may_widen || !flow_.is_header(block)) {
+    range = *joined;
+  } else if (!joined->is_inside(range)) {
+    const Interval all = Interval::all(phi.type);
+    range = {joined->low < range.low ? (joined->is_natural() ? 0 : all.low) : range.low,
+             joined->high > range.high ? all.high : range.high};
+  }
+  context_ = kNone;
+}
+
+/// Notes what a latch hands to its header's phis, and says whether any of it is outside their ranges.
+bool Ranges::go_round(BlockId header, BlockId latch) {
+  bool is_outside = false;
+  for (const Value phi : phis_of(function_, header)) {
+    if (!is_tracked(function_[phi].type)) continue;
+    from_latch_[phi] = at(incoming(function_[phi], latch), latch);
+    is_outside |= !from_latch_[phi].is_inside(everywhere_[phi]);
+  }
+  return is_outside;
+}
+
+void Ranges::move_to(BlockId block) {
   if (std::exchange(context_, block) != block) in_context_.clear();
+}
+
+Interval Ranges::at(Value value, BlockId block) {
+  move_to(block);
   return in_context(value, kDepth);
 }
 

@@ -33,6 +33,9 @@ class Ranges {
 
   void note_condition(Value condition, bool is_true, BlockId block, unsigned depth);
   bool sweep(bool may_widen);
+  void update_phi(Value value, BlockId block, bool may_widen);
+  bool go_round(BlockId header, BlockId latch);
+  void move_to(BlockId block);
   Interval in_context(Value value, unsigned depth);
   Interval compute(Value value, unsigned depth);
   Interval on_steps(Value value, Interval range) const;
@@ -42,11 +45,11 @@ class Ranges {
   const Function& function_;
   ControlFlow flow_;
   LeafRange leaf_range_;
-  std::vector<Interval> everywhere_;
+  std::vector<Interval> everywhere_;  // By value: its range wherever it is used.
   std::vector<bool> is_visited_;
   std::unordered_map<Value, Interval> from_latch_;  // By header phi.
   std::unordered_map<Value, std::vector<Fact>> facts_;
-  BlockId context_ = kNone;
+  BlockId context_ = kNone;  // The block for which in_context_ holds tighter ranges.
   std::unordered_map<Value, Interval> in_context_;
 };
 

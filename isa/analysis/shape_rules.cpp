@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <bit>
 
+// Sums and multiples keep a stride whatever it is. The other rules need the lane's number to stand in a field
+// of bits of its own, and shorten the run until the operation cannot carry into that field or out of it.
+
 namespace lockstep::isa {
 namespace {
 

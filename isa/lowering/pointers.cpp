@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "isa/error.hpp"
 #include "isa/lowering/steps.hpp"
 #include "isa/passes/edit.hpp"
 
@@ -11,6 +12,7 @@ struct Pointer {
   Space space = Space::Generic;  // Where it certainly points, if that is plain.
   uint32_t allocation = 0;       // As in Access: one more than the input that leads to it.
   Value base() const { return parts[0]; }
+  Value size() const { return parts[1]; }
   Value offset() const { return parts[2]; }
 };
 
@@ -107,7 +109,7 @@ class PointerLowering {
   Value address(Value value) { return b_.binary(Op::Add, of(value).base(), of(value).offset()); }
 
   Value remaining(const Pointer& pointer) {
-    const Value size = pointer.parts[1];
+    const Value size = pointer.size();
     return b_.binary(Op::Sub, size, b_.binary(Op::UMin, pointer.offset(), size));
   }
 
@@ -172,11 +174,12 @@ class PointerLowering {
             Space::Private,
             input::PrivateMemory + 1};
       }
-      default: {
+      case Op::Offset: {
         Pointer moved = of(operands[0]);
         moved.parts[2] = b_.binary(Op::Add, moved.offset(), operands[1]);
         return moved;
       }
+      default: throw InternalError("an operation gives a pointer that cannot be lowered");
     }
   }
 

@@ -4,6 +4,9 @@
 #include "isa/passes/demote.hpp"
 #include "isa/passes/edit.hpp"
 
+// A *walk* is a loop in which each lane steps through memory of its own, far from its neighbours', so that
+// every access is a gather. Once several trips stand side by side, the JIT can fuse a lane's reads into one.
+
 namespace lockstep::isa {
 namespace {
 
@@ -86,7 +89,7 @@ class WalkFinder {
     return rise > 0 && 2 * rise <= kBytesPerTrip && lanes_are_far_apart(access.operands[2], 1);
   }
 
-  /// From one trip to the next.
+  /// How much a value rises from one trip to the next, if that is a known, small constant.
   std::optional<int64_t> rise_of(Value value, unsigned depth = 8) const {
     if (home_[value] == kNone || !flow_.in_loop(header_, home_[value])) return 0;
     const Instruction& term = function_[value];

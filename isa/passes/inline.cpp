@@ -11,7 +11,9 @@
 namespace lockstep::isa {
 namespace {
 
+// All in instructions. A tiny function is always inlined.
 constexpr size_t kTiny = 48;
+// The most that the further copies of one function may add.
 constexpr size_t kGrowth = 3000;
 // A pointer that is passed to a call loses its shape, and the variable behind it stays in memory.
 constexpr size_t kGrowthWithPointers = 20000;
@@ -37,7 +39,6 @@ std::vector<uint32_t> callees_first(const std::vector<Function>& functions, uint
 }
 
 /// Numbers the listed functions from last to first.
-
 std::vector<Function> select_functions(const std::vector<Function>& functions,
                                        const std::vector<uint32_t>& order) {
   std::vector<uint32_t> renamed(functions.size());

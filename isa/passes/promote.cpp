@@ -17,7 +17,7 @@ struct Piece {
   uint32_t size;
   Type type = Type::Void;
   std::vector<BlockId> stored_in;
-  bool crosses_blocks = false;
+  bool crosses_blocks = false;  ///< Some block loads it before storing it, so it may need phis.
 };
 
 struct Place {
@@ -233,11 +233,11 @@ class Promoter {
 
   Function& function_;
   std::vector<Piece> pieces_;
-  std::vector<uint32_t> list_of_;                          // By variable: an index into piece_lists_.
-  std::vector<std::map<uint32_t, uint32_t>> piece_lists_;  // From offset to piece.
-  std::vector<std::vector<std::pair<uint32_t, Value>>> phis_;
-  std::vector<Value> current_;
-  std::vector<std::pair<uint32_t, Value>> history_;
+  std::vector<uint32_t> list_of_;                              // By variable: an index into piece_lists_.
+  std::vector<std::map<uint32_t, uint32_t>> piece_lists_;      // From offset to piece.
+  std::vector<std::vector<std::pair<uint32_t, Value>>> phis_;  // By block: each piece and its phi.
+  std::vector<Value> current_;                                 // By piece.
+  std::vector<std::pair<uint32_t, Value>> history_;            // Each piece assigned, and what it held.
   Replacements replacements_;
 };
 

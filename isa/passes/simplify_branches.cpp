@@ -10,6 +10,7 @@
 namespace lockstep::isa {
 namespace {
 
+// The work that all lanes may do in place of a branch, in plain instructions.
 constexpr unsigned kMostSpeculated = 16;
 constexpr unsigned kCostOfCostly = 10;
 
@@ -109,6 +110,8 @@ class BranchSimplifier {
     rename_source(join, first, b.block);
   }
 
+  /// Runs the next block in all lanes. That removes the branch of an `if` or of an `if` with an `else`, and
+  /// makes one branch of the two in `a && b`.
   bool speculate_next(BlockId block) {
     const Instruction branch = function_.terminator(block);
     const BlockId side = next_[block];

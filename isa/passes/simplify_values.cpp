@@ -91,7 +91,8 @@ class Simplifier final : public Rewriter {
            (!is_reached_[from] || std::ranges::count(function.terminator(from).blocks, visiting) == 0);
   }
 
-  /// The one value, other than itself, that a phi can take; or kNone.
+  /// The one value, other than itself, that a phi can take; or kNone. During the walk, a phi still lists
+  /// the edges that have been folded away.
   Value only_choice(Value value, bool is_walking = true) {
     const Instruction& phi = function[value];
     Value only = kNone;

@@ -10,9 +10,10 @@ namespace lockstep::isa {
 namespace {
 
 constexpr size_t kMostTrips = 128;
+// The instructions that unrolling may add: to any loop, and to one that then keeps an array in registers.
 constexpr size_t kCheap = 320;
 constexpr size_t kWorthRegisters = 6000;
-constexpr size_t kLargestPromotedArray = 1024;
+constexpr size_t kLargestPromotedArray = 1024;  // In bytes.
 constexpr size_t kLargestFunction = 40000;
 
 struct Loop {
@@ -92,7 +93,7 @@ class Simulation {
   std::unordered_map<Value, uint64_t> known_;
 };
 
-/// The most instructions that unrolling this loop may leave.
+/// The most instructions that unrolling this loop may add.
 size_t budget_for(const Function& function, const ControlFlow& flow, BlockId header) {
   // Which values change with this loop's counters and with nothing else.
   std::unordered_map<Value, bool> follows_counter;
