@@ -7,9 +7,7 @@ set_target_properties(lockstep-pack PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_
 
 set(folder ${PROJECT_SOURCE_DIR}/kernels/library)
 file(GLOB device_sources CONFIGURE_DEPENDS ${folder}/*.cl)
-file(GLOB_RECURSE device_files CONFIGURE_DEPENDS ${folder}/*)
-set(device_headers ${device_files})
-list(FILTER device_headers EXCLUDE REGEX "/library/[^/]*\\.cl$")
+file(GLOB_RECURSE device_headers CONFIGURE_DEPENDS ${folder}/*.h)
 list(APPEND device_headers ${CMAKE_CURRENT_SOURCE_DIR}/image_layout.h ${CMAKE_CURRENT_SOURCE_DIR}/pipe_layout.h)
 set(modules)
 foreach(source IN LISTS device_sources)

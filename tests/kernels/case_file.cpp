@@ -4,9 +4,10 @@
 
 #include <bit>
 #include <cstring>
-#include <fstream>
 #include <sstream>
 #include <stdexcept>
+
+#include "emulator/device/source_file.hpp"
 
 namespace lockstep::tests {
 namespace {
@@ -61,14 +62,8 @@ uint64_t number_bits(const std::string& number, const std::string& type) {
 
 }  // namespace
 
-std::string read_file(const std::string& path) {
-  std::ostringstream text;
-  text << std::ifstream(path, std::ios::binary).rdbuf();
-  return text.str();
-}
-
 CaseFile read_case_file(const std::string& path) {
-  CaseFile file{.text = read_file(path)};
+  CaseFile file{.text = device::read_file(path)};
   std::istringstream lines(file.text);
   uint32_t number = 1;
   for (std::string line; std::getline(lines, line); ++number) {

@@ -35,7 +35,6 @@ struct CaseFile {
   std::vector<Case> cases;
 };
 
-std::string read_file(const std::string& path);
 CaseFile read_case_file(const std::string& path);
 
 /// The bytes of a list of numbers. A half is given by its bits.

@@ -5,6 +5,7 @@
 #include "emulator/debug/debugger.hpp"
 #include "emulator/device/description.hpp"
 #include "emulator/device/dispatch/executable.hpp"
+#include "emulator/device/source_file.hpp"
 #include "frontend/build.hpp"
 #include "frontend/opencl_c/compiler.hpp"
 #include "tests/kernels/case_file.hpp"
@@ -127,7 +128,7 @@ TEST_CASE("kernel cases") {
     if (!is_source || file.is_source_only) continue;
     const fs::path optimised = LOCKSTEP_OPTIMISED_CASES / path.filename().replace_extension(".spv");
     DYNAMIC_SECTION(optimised.filename().string()) {
-      run_all(file, frontend::read_spirv(read_file(optimised)));
+      run_all(file, frontend::read_spirv(device::read_file(optimised)));
     }
   }
 }

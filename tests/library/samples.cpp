@@ -53,8 +53,7 @@ class Sampler {
   std::mt19937_64 random_{1};
 };
 
-}  // namespace
-
+/// Zeros, infinities, NaN, the ends of the denormal and normal ranges, and small whole and half numbers.
 std::vector<double> edge_values(const Format& format) {
   const double tiniest = format.ulp(0);
   const double smallest_normal = std::ldexp(1.0, format.min_exponent());
@@ -87,6 +86,8 @@ std::vector<double> edge_values(const Format& format) {
   }
   return values;
 }
+
+}  // namespace
 
 std::vector<Operands> real_samples(const Format& format, size_t random_count) {
   std::vector<Operands> samples;

@@ -6,9 +6,6 @@
 
 namespace lockstep::library_test {
 
-/// Zeros, infinities, NaN, the ends of the denormal and normal ranges, and small whole and half numbers.
-std::vector<double> edge_values(const Format& format);
-
 /// Two numbers as doubles and an int: every pair of edge values, then `random_count` seeded ones, drawn from
 /// all bit patterns and from where functions are used or hard to compute.
 std::vector<Operands> real_samples(const Format& format, size_t random_count);
