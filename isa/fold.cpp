@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "isa/analysis/instructions.hpp"
 #include "isa/evaluate.hpp"
 
 // Canonical form: a constant is the second operand, a constant addend is outermost, and a constant
@@ -180,10 +181,10 @@ Value fold_unary(Builder& b, Op op, Type type, const Operand& x) {
   }
 }
 
-bool are_opposites(const Operand& x, const Operand& y) {
-  const auto negates = [](const Operand& a, const Operand& b) {
+bool are_opposites(const Function& function, const Operand& x, const Operand& y) {
+  const auto negates = [&](const Operand& a, const Operand& b) {
     const bool is_reversed = (a.op == Op::ULt && b.op == Op::ULe) || (a.op == Op::SLt && b.op == Op::SLe);
-    return (a.is_with_constant(Op::Xor) && a.first == b.value) ||
+    return negated_bool(function, a.value) == b.value ||
            (is_reversed && a.first == b.second && a.second == b.first) ||
            (a.op == Op::Eq && b.op == Op::Ne && a.first == b.first && a.second == b.second);
   };
@@ -194,9 +195,10 @@ Value fold_choice_of_bools(Builder& b, const Operand& condition, const Operand& 
   // For one way of `a || b` or `a && b`, GLSL has the condition or its opposite in place of a constant.
   if (y.bits == 0U || y.value == condition.value) return b.binary(Op::And, condition.value, x.value);
   if (x.bits == 1U || x.value == condition.value) return b.binary(Op::Or, condition.value, y.value);
-  if (x.bits || are_opposites(x, condition))
+  if (x.bits || are_opposites(b.function, x, condition))
     return b.binary(Op::And, b.logical_not(condition.value), y.value);
-  if (y.bits || are_opposites(y, condition)) return b.binary(Op::Or, b.logical_not(condition.value), x.value);
+  if (y.bits || are_opposites(b.function, y, condition))
+    return b.binary(Op::Or, b.logical_not(condition.value), x.value);
   return kNone;
 }
 
@@ -230,7 +232,8 @@ Value fold_select(Builder& b, const Instruction& instruction) {
   const Operand y(b.function, instruction.operands[2]);
   if (condition.bits) return *condition.bits != 0 ? x.value : y.value;
   if (x.value == y.value) return x.value;
-  if (condition.is_with_constant(Op::Xor)) return b.select(condition.first, y.value, x.value);
+  if (const Value opposite = negated_bool(b.function, condition.value); opposite != kNone)
+    return b.select(opposite, y.value, x.value);
   if (instruction.type == Type::Bool) return fold_choice_of_bools(b, condition, x, y);
   return is_integer(instruction.type) ? fold_choice_of_integers(b, condition, x, y) : kNone;
 }

@@ -26,6 +26,13 @@ std::vector<uint32_t> count_uses(const Function& function) {
   return uses;
 }
 
+Value negated_bool(const Function& function, Value value) {
+  const Instruction& instruction = function[value];
+  const bool negates = instruction.op == Op::Xor && instruction.type == Type::Bool &&
+                       function.constant_bits(instruction.operands[1]) == 1U;
+  return negates ? instruction.operands[0] : kNone;
+}
+
 Value without_offsets(const Function& function, Value pointer) {
   while (function[pointer].op == Op::Offset) pointer = function[pointer].operands[0];
   return pointer;

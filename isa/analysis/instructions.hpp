@@ -38,6 +38,10 @@ inline bool contains(const Function& function, Op op) {
 /// How many operands name each value.
 std::vector<uint32_t> count_uses(const Function& function);
 
+/// The bool whose opposite this value is, or kNone. An `xor` with false is not one, and can be met between
+/// passes, where its operand has just become a constant.
+Value negated_bool(const Function& function, Value value);
+
 /// The pointer from which a chain of offsets starts.
 Value without_offsets(const Function& function, Value pointer);
 

@@ -49,7 +49,7 @@ void Ranges::note_condition(Value condition, bool is_true, BlockId block, unsign
   if (depth == 0 || test.operands.size() != 2) return;
   Value a = test.operands[0];
   Value b = test.operands[1];
-  if (test.op == Op::Xor && function_.constant_bits(b)) return note_condition(a, !is_true, block, depth - 1);
+  if (negated_bool(function_, condition) != kNone) return note_condition(a, !is_true, block, depth - 1);
   if (test.op == (is_true ? Op::And : Op::Or)) {
     note_condition(a, is_true, block, depth - 1);
     note_condition(b, is_true, block, depth - 1);

@@ -77,8 +77,8 @@ class Simplifier final : public Rewriter {
                       .blocks = {terminator.blocks[condition.immediate != 0 ? 0 : 1]},
                       .location = terminator.location};
         changed_ = true;
-      } else if (condition.op == Op::Xor && function.constant_bits(condition.operands[1])) {
-        terminator.operands[0] = condition.operands[0];
+      } else if (const Value opposite = negated_bool(function, terminator.operands[0]); opposite != kNone) {
+        terminator.operands[0] = opposite;
         std::swap(terminator.blocks[0], terminator.blocks[1]);
       }
     }

@@ -99,6 +99,29 @@ TEST_CASE("a choice of its own condition is a logical operation") {
   CHECK_THAT(with("%outside, %other"), Catch::Contains("= and ") && !Catch::Contains("select"));
 }
 
+TEST_CASE("an xor with a flag that proves false is no negation") {
+  // The flag is known only once the loop has been walked, which is just before the branch becomes a select.
+  const auto with = [](const std::string& condition) {
+    return optimized(R"(
+      function @f(bool %c, ptr %out) {
+      entry:
+        jump head
+      head:
+        %flag = phi bool entry: 0, done: %flag
+        %differs = xor bool %c, %flag
+        branch )" + condition +
+                     R"(, then, done
+      then:
+        jump done
+      done:
+        %value = phi i32 head: 5, then: 7
+        store %out, %value
+        jump head
+      })");
+  };
+  CHECK(with("%differs") == with("%c"));
+}
+
 TEST_CASE("a check is dropped only when the launch's sizes prove it") {
   const PreparedKernel kernel = prepare_kernel(checked(R"(
     function @fill(ptr %out) {
