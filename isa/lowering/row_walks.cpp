@@ -75,7 +75,7 @@ class WalkFinder {
       for (const Value value : function_.blocks[block]) {
         const Instruction& instruction = function_[value];
         if (has_trait(instruction.op, Arithmetic) && instruction.type != Type::I64) ++steps;
-        if (!has_trait(instruction.op, Memory) || !lanes_are_far_apart(instruction.operands[2], 1)) continue;
+        if (!has_trait(instruction.op, Memory) || !lanes_are_far_apart(instruction.operands[2])) continue;
         ++gathers;
         walks |= walks_on(instruction) && instruction.as<Access>().space == Space::Global;
       }
@@ -86,7 +86,7 @@ class WalkFinder {
  private:
   bool walks_on(const Instruction& access) const {
     const int64_t rise = rise_of(access.operands[2]).value_or(0);
-    return rise > 0 && 2 * rise <= kBytesPerTrip && lanes_are_far_apart(access.operands[2], 1);
+    return rise > 0 && 2 * rise <= kBytesPerTrip && lanes_are_far_apart(access.operands[2]);
   }
 
   /// How much a value rises from one trip to the next, if that is a known, small constant.
@@ -117,16 +117,17 @@ class WalkFinder {
                                                 : std::nullopt;
   }
 
-  bool lanes_are_far_apart(Value offset, int64_t scale) const {
+  /// Whether they may be, once the offset is multiplied by `scale`. Terms below `depth` are not looked into.
+  bool lanes_are_far_apart(Value offset, int64_t scale = 1, unsigned depth = 12) const {
     const Shape& shape = shapes_.of[offset];
     if (shape.run > 1) return std::abs(shape.stride) >= kBytesPerTrip / scale;
     const Instruction& term = function_[offset];
-    if (is_extension(term.op)) return lanes_are_far_apart(term.operands[0], scale);
-    if (term.op != Op::Add && term.op != Op::Mul) return true;
+    if (depth == 0 || !(is_extension(term.op) || term.op == Op::Add || term.op == Op::Mul)) return true;
     const uint64_t factor =
         term.op == Op::Mul ? function_.constant_bits(term.operands[1]).value_or(kBytesPerTrip) : 1;
     const auto scaled = static_cast<int64_t>(std::clamp<uint64_t>(factor * scale, 1, kBytesPerTrip));
-    return std::ranges::any_of(term.operands, [&](Value part) { return lanes_are_far_apart(part, scaled); });
+    return std::ranges::any_of(term.operands,
+                               [&](Value part) { return lanes_are_far_apart(part, scaled, depth - 1); });
   }
 
   const Function& function_;

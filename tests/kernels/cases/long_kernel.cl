@@ -23,3 +23,15 @@ kernel void long_kernel(global uint* out, int trips) {
   }
   out[i] = x;
 }
+
+// Followed term by term, this address has 2^100 of them.
+//> run doubled_address 4 4
+//> data = 1 2 3 4
+//> out -> 1 3 6 10
+kernel void doubled_address(global const int* data, global int* out) {
+  const uint i = get_global_id(0);
+  ulong x = 0;
+  while (data[x] <= i) ++x;
+  HUNDRED(x += x;)
+  for (uint k = 0; k <= i; ++k) out[i] += data[x + k];
+}
