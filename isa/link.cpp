@@ -21,12 +21,18 @@ bool fits(const Function& declared, const Function& defined) {
 /// An array may be declared without its length.
 bool fits(const Global& declared, const Global& defined) { return declared.size <= defined.size; }
 
+/// Whether an immediate may be an index into one of its module's tables, and so differ between copies.
+bool is_numbered_by_object(Op op) {
+  const ImmediateKind kind = immediate_kind(op);
+  return kind == ImmediateKind::Function || kind == ImmediateKind::Global || kind == ImmediateKind::Note;
+}
+
 /// An inline function or a table in a shared header is defined by every object that includes it.
 bool is_copy(const Function& a, const Function& b) {
   return fits(a, b) && a.blocks == b.blocks &&
          std::ranges::equal(a.values, b.values, [](const Instruction& x, const Instruction& y) {
-           const bool names_symbol = x.op == Op::Call || x.op == Op::Global || x.op == Op::Note;
-           return x.op == y.op && x.operands == y.operands && (names_symbol || x.immediate == y.immediate);
+           return x.op == y.op && x.type == y.type && x.operands == y.operands && x.blocks == y.blocks &&
+                  (is_numbered_by_object(x.op) || x.immediate == y.immediate);
          });
 }
 bool is_copy(const Global& a, const Global& b) {
