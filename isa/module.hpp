@@ -18,6 +18,9 @@ using Value = uint32_t;    ///< An index into Function::values.
 using BlockId = uint32_t;  ///< An index into Function::blocks.
 inline constexpr uint32_t kNone = ~uint32_t{0};
 inline constexpr unsigned kMaxLanes = 128;
+// Limits of the portable form. Analyses and inlining take time in step with these depths.
+inline constexpr unsigned kMaxLoopDepth = 256;
+inline constexpr unsigned kMaxCallDepth = 2048;
 
 struct Location {
   uint32_t line = 0;  ///< 0 if unknown. Inlined code with no line takes its call's.

@@ -68,6 +68,10 @@ bool has_valid_immediate(const Module& module, const Instruction& instruction) {
   return false;
 }
 
+bool has_valid_file(const Module& module, Location location) {
+  return location.file == 0 || location.file < module.files.size();
+}
+
 /// Each step relies on what those before it have checked.
 class FunctionVerifier {
  public:
@@ -173,8 +177,7 @@ class FunctionVerifier {
                "an operand is dead or malformed");
     require_of(value, matches_signature(function_, instruction), "its types do not fit the operation");
     require_of(value, has_valid_immediate(module_, instruction), "its immediate is not valid");
-    require_of(value, instruction.location.file == 0 || instruction.location.file < module_.files.size(),
-               "its file does not exist");
+    require_of(value, has_valid_file(module_, instruction.location), "its file does not exist");
     require_of(value, instruction.location.frame <= module_.frames.size(), "its frame does not exist");
     require_of(value, op != Op::Variable || block == 0, "variables belong in the entry block");
     check_named_blocks(value);
@@ -244,6 +247,9 @@ class FunctionVerifier {
                          "loops must nest");
       }
       if (latch[block] != kNone) headers.push_back(block);
+      // Lowering expands calls, and adds loops of its own.
+      if (form_ == Form::Portable && headers.size() > kMaxLoopDepth)
+        require_of_block(block, false, fmt::format("loops nest more than {} deep", kMaxLoopDepth).c_str());
     }
   }
 
@@ -297,8 +303,19 @@ void verify_unique_names(const std::vector<Named>& all, const char* kind) {
   }
 }
 
-/// A depth-first walk with its own stack, as a chain of calls may be of any length.
-void verify_no_recursion(const Module& module) {
+void verify_frames(const Module& module) {
+  for (size_t index = 0; index < module.frames.size(); ++index) {
+    const auto& [function, call] = module.frames[index];
+    if (call.frame > index || !has_valid_file(module, call)) {
+      throw InputError(
+          fmt::format("invalid ISA: the call of frame {} ('{}') needs a file and an earlier frame that exist",
+                      index + 1, function));
+    }
+  }
+}
+
+/// A depth-first walk with its own stack, as the chain of calls may be far too long.
+void verify_calls(const Module& module) {
   std::vector<std::vector<uint32_t>> unvisited_callees(module.functions.size());
   for (size_t index = 0; index < module.functions.size(); ++index) {
     for_each_instruction(module.functions[index], [&](Value, const Instruction& instruction) {
@@ -306,12 +323,20 @@ void verify_no_recursion(const Module& module) {
     });
   }
   std::vector<bool> on_path(module.functions.size());
+  std::vector<unsigned> depth(module.functions.size());  // Of the calls under each function.
   for (uint32_t root = 0; root < module.functions.size(); ++root) {
     for (std::vector<uint32_t> path = {root}; !path.empty();) {
       std::vector<uint32_t>& callees = unvisited_callees[path.back()];
       on_path[path.back()] = !callees.empty();
       if (callees.empty()) {
+        const unsigned depth_of_caller = depth[path.back()] + 1;
         path.pop_back();
+        if (path.empty()) break;
+        if (depth_of_caller > kMaxCallDepth) {
+          throw InputError(fmt::format("calls in '{}' nest more than {} deep",
+                                       module.functions[path.back()].name, kMaxCallDepth));
+        }
+        depth[path.back()] = std::max(depth[path.back()], depth_of_caller);
         continue;
       }
       if (on_path[callees.back()]) {
@@ -331,7 +356,8 @@ void verify(const Module& module, Form form) {
   verify_unique_names(module.functions, "functions");
   for (const Global& global : module.globals) verify_global(module, global);
   for (const Function& function : module.functions) FunctionVerifier(module, function, form).verify();
-  verify_no_recursion(module);
+  verify_frames(module);
+  verify_calls(module);
 }
 
 }  // namespace lockstep::isa

@@ -9,8 +9,6 @@ namespace lockstep::isa {
 /// For a loop's header, the last block of the loop's source text, both as numbered before ordering.
 using LoopExtents = std::map<BlockId, BlockId>;
 
-inline constexpr unsigned kMaxLoopDepth = 256;
-
 /// Makes any function that has no phis ordered (see Function), and drops its unreachable blocks.
 ///
 /// The given order is kept where edges allow. A loop holds its cycle, and also the blocks that can be reached

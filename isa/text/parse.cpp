@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "isa/error.hpp"
 #include "isa/text.hpp"
 #include "isa/text/names.hpp"
 #include "isa/text/scanner.hpp"
@@ -56,7 +57,7 @@ class Symbols {
 };
 
 /// What a function's body may name.
-struct Scope {
+struct Locals {
   Symbols<std::string_view> values{"value"};
   Symbols<std::string_view> blocks{"block"};
 };
@@ -80,7 +81,7 @@ class Parser {
       } else if (in_.accept("function")) {
         parse_function();
       } else {
-        in_.fail_expecting("'file', 'global' or 'function'");
+        in_.fail_expecting("'file', 'frame', 'variable', 'global' or 'function'");
       }
     }
     resolve_symbols();
@@ -152,21 +153,21 @@ class Parser {
   }
 
   void parse_function() {
-    Scope scope;
-    Function& function = module_.functions.emplace_back(parse_heading(scope));
+    Locals locals;
+    Function& function = module_.functions.emplace_back(parse_heading(locals));
     if (!in_.accept('{')) return;
     while (true) {
       if (!in_.next_line()) in_.fail_expecting("'}'");
       if (in_.accept('}')) break;
-      parse_statement(function, scope);
+      parse_statement(function, locals);
     }
     for (Instruction& instruction : function.values) {
-      for (Value& operand : instruction.operands) operand = scope.values.resolve(operand);
-      for (BlockId& block : instruction.blocks) block = scope.blocks.resolve(block);
+      for (Value& operand : instruction.operands) operand = locals.values.resolve(operand);
+      for (BlockId& block : instruction.blocks) block = locals.blocks.resolve(block);
     }
   }
 
-  Function parse_heading(Scope& scope) {
+  Function parse_heading(Locals& locals) {
     std::string name = symbol();
     functions_.define(name, module_.functions.size(), in_.line());
     std::vector<Type> parameters;
@@ -174,7 +175,7 @@ class Parser {
     while (!in_.accept(')')) {
       if (!parameters.empty()) in_.expect(',');
       parameters.push_back(type());
-      if (in_.accept('%')) scope.values.define(in_.word("a name"), parameters.size() - 1, in_.line());
+      if (in_.accept('%')) locals.values.define(in_.word("a name"), parameters.size() - 1, in_.line());
     }
     std::vector<Type> results;
     if (in_.accept('-')) {
@@ -186,45 +187,45 @@ class Parser {
   }
 
   /// A label or an instruction.
-  void parse_statement(Function& function, Scope& scope) {
+  void parse_statement(Function& function, Locals& locals) {
     std::string_view name;
     if (in_.accept('%')) {
       name = in_.word("a name");
       in_.expect('=');
     }
     const std::string_view first = in_.word("an operation");
-    if (name.empty() && in_.accept(':')) return scope.blocks.define(first, function.add_block(), in_.line());
+    if (name.empty() && in_.accept(':')) return locals.blocks.define(first, function.add_block(), in_.line());
     if (function.blocks.empty()) in_.fail("an instruction comes before the first label");
 
     Instruction instruction{.op = op_named(first)};
     if (!name.empty() && instruction.op != Op::Call) instruction.type = type();
     instruction.immediate = parse_immediate(instruction.op);
     if (!in_.at_line_end() && in_.peek() != "at") {
-      do parse_operand(instruction, function, scope);
+      do parse_operand(instruction, function, locals);
       while (in_.accept(','));
     }
     if (in_.accept("at")) instruction.location = parse_location();
 
     const Value value = function.add(std::move(instruction));
     function.blocks.back().push_back(value);
-    if (!name.empty()) scope.values.define(name, value, in_.line());
+    if (!name.empty()) locals.values.define(name, value, in_.line());
   }
 
-  void parse_operand(Instruction& instruction, Function& function, Scope& scope) {
+  void parse_operand(Instruction& instruction, Function& function, Locals& locals) {
     const bool is_target =
         instruction.op == Op::Jump || (instruction.op == Op::Branch && !instruction.operands.empty());
     if (is_target || instruction.op == Op::Phi) {
-      instruction.blocks.push_back(scope.blocks.use(in_.word("a label"), in_.line()));
+      instruction.blocks.push_back(locals.blocks.use(in_.word("a label"), in_.line()));
       if (is_target) return;
       in_.expect(':');
     }
     if (in_.accept('%')) {
-      instruction.operands.push_back(scope.values.use(in_.word("a name"), in_.line()));
+      instruction.operands.push_back(locals.values.use(in_.word("a name"), in_.line()));
       return;
     }
     const Type type = in_.accept_one_of<Type>(kTypeNames).value_or(instruction.type);
     if (type == Type::Void) in_.fail_expecting("a value, or a type and a constant");
-    instruction.operands.push_back(scope.values.anonymous(function.constant(type, parse_literal(type))));
+    instruction.operands.push_back(locals.values.anonymous(function.constant(type, parse_literal(type))));
   }
 
   uint64_t parse_literal(Type type) {
@@ -275,7 +276,7 @@ class Parser {
       case ImmediateKind::Service: return encode(in_.one_of<Service>(kServiceNames, "a service"));
       case ImmediateKind::Note:
         return encode(Note{in_.one_of<Note::Kind>(kNoteNames, "a kind of note"),
-                           in_.accept_one_of<isa::Scope>(kScopeNames).value_or(isa::Scope::WorkItem),
+                           in_.accept_one_of<Scope>(kScopeNames).value_or(Scope::WorkItem),
                            optional_number<uint8_t>("order"), optional_number<uint8_t>("memory"),
                            optional_number<uint32_t>("number")});
       case ImmediateKind::Probe:
@@ -297,7 +298,9 @@ class Parser {
       } else if (const auto bit = in_.accept_one_of<unsigned>(kMarkNames)) {
         access.marks |= 1U << *bit;
       } else if (in_.accept("allocation")) {
-        access.allocation = in_.number<uint32_t>();
+        const auto number = in_.number<uint32_t>();
+        access.allocation = number;
+        if (access.allocation != number) in_.fail(fmt::format("{} is too large for an allocation", number));
       } else {
         access.combine = op_named(in_.word("an operation"));
       }
@@ -313,6 +316,10 @@ class Parser {
 
 }  // namespace
 
-Module parse(std::string_view text) { return Parser(text).parse_module(); }
+Module parse(std::string_view text) {
+  if (text.size() > kLongestText)
+    throw InputError(fmt::format("ISA text is longer than {} MiB", kLongestText >> 20));
+  return Parser(text).parse_module();
+}
 
 }  // namespace lockstep::isa

@@ -82,9 +82,14 @@ TEST_CASE("the parser names the line and the cause") {
       {"a:\n call @g", "function 'g' is not defined"},
       {"a:\n %y = add i8 256, 0", "256 does not fit in i8"},
       {"a:\n return %x %x", "expected the end of the line, found '%'"},
+      {"a:\n %y = load i32 [allocation 16777216] ptr 0", "16777216 is too large for an allocation"},
       {"return", "before the first label"},
   }));
   CHECK_THROWS_WITH(parse(in_function(body)), Contains(message));
+}
+
+TEST_CASE("text past the limit is refused unread") {
+  CHECK_THROWS_WITH(parse(std::string(kLongestText + 1, '?')), "ISA text is longer than 64 MiB");
 }
 
 TEST_CASE("damaged text is refused, or else is a valid module") {

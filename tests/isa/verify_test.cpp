@@ -33,5 +33,38 @@ TEST_CASE("the verifier names the broken rule") {
   CHECK_THROWS_WITH(verify(module, Form::Portable), Contains(message));
 }
 
+TEST_CASE("a frame is called from a file and an earlier frame") {
+  CHECK_NOTHROW(checked("frame \"f\" at 1:1\nframe \"g\" at 2:1 frame 1"));
+  CHECK_THROWS_WITH(checked("frame \"f\" at 1:1 frame 1"), Contains("frame 1 ('f')"));
+  CHECK_THROWS_WITH(checked("frame \"f\" at 1:1 file 1"), Contains("frame 1 ('f')"));
+}
+
+TEST_CASE("loops nest up to a limit") {
+  const auto nest = [](unsigned depth) {
+    std::string body = "entry:\n jump head0\n";
+    for (unsigned level = 0; level < depth; ++level)
+      body += fmt::format("head{0}:\n branch %c, head{1}, after{0}\n", level, level + 1);
+    body += fmt::format("head{}:\n", depth);
+    for (unsigned level = depth; level-- > 0;) body += fmt::format(" jump head{0}\nafter{0}:\n", level);
+    return in_function(body + " return");
+  };
+  CHECK_NOTHROW(checked(nest(kMaxLoopDepth)));
+  CHECK_THROWS_WITH(checked(nest(kMaxLoopDepth + 1)), Contains("loops nest more than 256 deep"));
+}
+
+TEST_CASE("calls nest up to a limit, in whichever order the functions stand") {
+  const bool callers_first = GENERATE(false, true);
+  const auto chain = [&](unsigned depth) {
+    std::string text = "function @f0()\n";
+    for (unsigned step = 0; step < depth; ++step) {
+      const unsigned callee = callers_first ? depth - 1 - step : step;
+      text += fmt::format("function @f{}() {{\na:\n call @f{}\n return\n}}\n", callee + 1, callee);
+    }
+    return text;
+  };
+  CHECK_NOTHROW(checked(chain(kMaxCallDepth)));
+  CHECK_THROWS_WITH(checked(chain(kMaxCallDepth + 1)), "calls in 'f2049' nest more than 2048 deep");
+}
+
 }  // namespace
 }  // namespace lockstep::isa
