@@ -107,13 +107,14 @@ TEST_CASE("an xor with a flag that proves false is no negation") {
       entry:
         jump head
       head:
-        %flag = phi bool entry: 0, done: %flag
+        %flag = phi bool entry: 0, done: %kept
         %differs = xor bool %c, %flag
         branch )" + condition +
                      R"(, then, done
       then:
         jump done
       done:
+        %kept = phi bool head: %flag, then: %flag
         %value = phi i32 head: 5, then: 7
         store %out, %value
         jump head
