@@ -5,6 +5,7 @@
 #include "emulator/api/shader_binding.hpp"
 #include "emulator/api/state.hpp"
 #include "emulator/device/declaration.hpp"
+#include "emulator/device/float_environment.hpp"
 #include "emulator/device/source_file.hpp"
 
 namespace lockstep {
@@ -66,7 +67,8 @@ Program Program::from_glsl(const Device& device, std::string_view text, std::str
 
 Program Program::from_file(const Device& device, const std::filesystem::path& file,
                            std::string_view options) {
-  std::string contents = refusing_with<BuildError>([&] { return device::read_file(file); });
+  std::string contents =
+      refusing_with<BuildError>([&] { return device::read_file(file, device::kMaxBinarySize); });
   bool is_glsl = false;
   try {
     if (auto binary = device::read_compiled(file, contents)) return Program(link(device, std::move(*binary)));
@@ -84,6 +86,7 @@ Program Program::from_spirv(const Device& device, std::span<const uint32_t> word
 }
 
 Program Program::from_spirv(const Device& device, std::string_view module) {
+  const device::DefaultFloatEnvironment for_literals;
   return Program(
       refusing_with<BuildError>([&] { return link(device, {.modules = {frontend::read_spirv(module)}}); }));
 }

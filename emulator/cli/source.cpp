@@ -54,7 +54,7 @@ device::Binary to_binary(std::string contents, const SourceOptions& options,
 }  // namespace
 
 LoadedSource load_source(const SourceOptions& options, const device::Description& device) {
-  std::string contents = read_file(options.file);
+  std::string contents = read_file(options.file, device::kMaxBinarySize);
   return concerning(options.file, [&] {
     LoadedSource loaded{to_binary(std::move(contents), options, device)};
     loaded.binary.kind = device::Binary::Kind::Executable;

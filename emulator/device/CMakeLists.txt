@@ -9,10 +9,6 @@ add_library(lockstep_device STATIC ${sources})
 target_link_libraries(lockstep_device PUBLIC lockstep_frontend lockstep_check lockstep_jit_loader
   PRIVATE lockstep_debug lockstep_interpreter TBB::tbb Threads::Threads ZLIB::ZLIB nlohmann_json::nlohmann_json)
 set_source_files_properties(checks/report_file.cpp PROPERTIES COMPILE_DEFINITIONS LOCKSTEP_VERSION="${PROJECT_VERSION}")
-# Malformed input trips toml++'s assertions, just before it would report an error. Its functions are inline, so
-# all the files that include it must agree.
-set_source_files_properties(toml_file.cpp profiles.cpp checks/suppressions.cpp PROPERTIES
-  COMPILE_OPTIONS "-DTOML_ASSERT(condition)=static_cast<void>(0);-DTOML_MAX_NESTED_VALUES=8")
 add_dependencies(lockstep_device lockstep_jit)
 
 set(folder ${PROJECT_SOURCE_DIR}/kernels/builtin)

@@ -1,5 +1,9 @@
 #pragma once
 
+// Malformed input trips toml++'s assertions, just before it would report an error. Its functions are inline,
+// so every file must get it from here.
+#define TOML_ASSERT(condition) static_cast<void>(0)
+#define TOML_MAX_NESTED_VALUES 8
 #include <toml++/toml.h>
 
 #include <cstdint>

@@ -148,12 +148,12 @@ def test_a_suppression_may_name_a_kernel_as_messages_do():
 
 
 @pytest.mark.parametrize("text, complaint", [
-    ("", "s.toml:1: suppressions must start with 'version = 1'"),
+    ("", "s.toml:1:1: suppressions must start with 'version = 1'"),
     ("version = 2", "version 2 is from a later release"),
-    ("version = 1\n[[suppress]]", "s.toml:2: this entry says nothing"),
-    ("version = 1\n[[suppress]]\nkind = 'races'", "s.toml:3: 'races' is not one of bounds"),
-    ("version = 1\n# Why\n[[suppress]]\nkind = 'assert'", "s.toml:4: 'assert' faults fail their launch"),
-    pytest.param("version = 1\n" + "a." * 200_000 + "b = 1", "more than 1000 dots", id="deep"),
+    ("version = 1\n[[suppress]]", "s.toml:2:1: this entry says nothing"),
+    ("version = 1\n[[suppress]]\nkind = 'races'", "s.toml:3:8: 'races' is not one of bounds"),
+    ("version = 1\n# Why\n[[suppress]]\nkind = 'assert'", "s.toml:4:8: 'assert' faults fail their launch"),
+    pytest.param("version = 1\n" + "a." * 200_000 + "b = 1", "at most 1024 dots", id="deep"),
     ("version = 1\n[[suppress]]\nlines = 3", "'lines' is not one of kind"),
     ("version = 1\n[[suppress]]\nline = -3", "'line' must be a whole number"),
     ("version = 1\n[[*suppress]]", "s.toml:2:"),

@@ -6,32 +6,24 @@
 #include <algorithm>
 
 #include "emulator/device/checks/kinds.hpp"
-#include "emulator/device/checks/toml_file.hpp"
+#include "emulator/device/toml_file.hpp"
 #include "frontend/names.hpp"
-#include "isa/error.hpp"
 
 namespace lockstep::device {
 namespace {
 
 constexpr int64_t kFormat = 1;
+constexpr uint64_t kMostBytes = uint64_t{16} << 20;
 
-/// Reads one file. Its complaints name the file and the line.
+/// Reads one file. Its complaints name the place.
 class Reader {
  public:
   explicit Reader(const std::string& path) : path_(path) {}
 
-  toml::table parse() const {
-    try {
-      return read_toml(path_);
-    } catch (const toml::parse_error& error) {
-      refuse(error.source(), error.description());
-    }
-  }
-
   void check_version(const toml::table& file) const {
     const toml::node* version = file.get("version");
     const int64_t format = file["version"].value_exact<int64_t>().value_or(0);
-    if (format < 1) refuse({}, fmt::format("suppressions must start with 'version = {}'", kFormat));
+    if (format < 1) refuse({{1, 1}}, fmt::format("suppressions must start with 'version = {}'", kFormat));
     if (format > kFormat)
       refuse(version->source(),
              fmt::format("version {} is from a later release; this one reads up to {}", format, kFormat));
@@ -63,7 +55,7 @@ class Reader {
   }
 
   [[noreturn]] void refuse(const toml::source_region& where, std::string_view complaint) const {
-    throw InputError(fmt::format("{}:{}: {}", path_, std::max<uint32_t>(where.begin.line, 1), complaint));
+    refuse_toml(path_, where, complaint);
   }
 
  private:
@@ -102,7 +94,7 @@ Suppressions::Suppressions(const std::string& path) {
     return rule;
   };
 
-  const toml::table file = reader.parse();
+  const toml::table file = read_toml(path, kMostBytes);
   reader.check_version(file);
   for (const auto& [name, entries] : file) {
     if (name == "version") continue;

@@ -31,8 +31,7 @@ constexpr size_t kMostVariants = 24;
 Seconds longest_worth_interpreting(const isa::Module& module) {
   constexpr Seconds kForShortKernels(0.25e-3), kCompiledStep(40e-6);
   constexpr double kShortKernel = 500;
-  double steps = 0;
-  for (const isa::Function& function : module.functions) steps += function.instruction_count();
+  const double steps = module.instruction_count();
   const double size = steps / kShortKernel;
   return std::max(kForShortKernels, std::min(size * size * kForShortKernels, steps * kCompiledStep));
 }

@@ -71,8 +71,7 @@ unsigned nearest_allowed(uint64_t width, const isa::PreparedKernel& kernel,
 
 std::vector<unsigned> possible_widths(const isa::PreparedKernel& kernel, const isa::Specialization& shape) {
   const unsigned lanes = host_registers().lanes;
-  size_t steps = 0;
-  for (const isa::Function& function : kernel.module.functions) steps += function.instruction_count();
+  const size_t steps = kernel.module.instruction_count();
   std::vector<unsigned> widths;
   for (unsigned width = 1; width <= 8 * lanes && width <= isa::kMaxLanes; width *= 2) {
     const bool is_useful = width == 1 || (4 * width >= lanes && steps * width <= kMostVectorSteps * lanes);
