@@ -11,8 +11,6 @@ using isa::Space;
 // The operands of an access.
 enum Operand : size_t { kBase, kSize, kOffset, kValue, kMask, kOrigin };
 
-uint64_t volume(const engine::Id3& size) { return size[0] * size[1] * size[2]; }
-
 /// Drops the lanes whose offsets are past `last`, which the engine reports, and makes their results zero.
 /// Gives all the offsets ORed together.
 [[gnu::always_inline]] inline uint64_t keep_within(uint64_t last, Accesses& accesses, uint64_t* results) {
@@ -38,7 +36,7 @@ uint64_t volume(const engine::Id3& size) { return size[0] * size[1] * size[2]; }
 MemoryChecks::MemoryChecks(Context& context, UndefinedUses& undefined)
     : context_(context),
       undefined_(undefined),
-      layout_(volume(context.worker.group_count()), volume(context.worker.full_local_size()),
+      layout_(engine::volume(context.worker.group_count()), engine::volume(context.worker.full_local_size()),
               context.sites.size()),
       races_(layout_, context.sites, context.subgroup_size, context.launch.races),
       regions_(context) {}

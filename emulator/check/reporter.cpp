@@ -8,13 +8,6 @@
 #include "frontend/names.hpp"
 
 namespace lockstep::check {
-namespace {
-
-engine::Id3 split(uint64_t linear, const engine::Id3& size) {
-  return {linear % size[0], linear / size[0] % size[1], linear / size[0] / size[1]};
-}
-
-}  // namespace
 
 void Findings::add(const FaultKey& key, Finding finding) {
   const std::lock_guard lock(mutex_);
@@ -80,22 +73,22 @@ void Reporter::add_note(Finding& finding, isa::Location location, std::string me
   add_calls(finding, location);
 }
 
-std::pair<engine::Id3, engine::Id3> Reporter::group_and_global_id(WorkItem item) const {
-  const engine::Id3 group = split(item.group, worker_.group_count());
-  engine::Id3 size = worker_.full_local_size();
-  engine::Id3 id{};
+std::pair<engine::Size3, engine::Size3> Reporter::group_and_global_id(WorkItem item) const {
+  const engine::Size3 group = engine::split_index(item.group, worker_.group_count());
+  engine::Size3 size = worker_.full_local_size();
+  engine::Size3 id{};
   for (size_t axis = 0; axis < 3; ++axis) {
     id[axis] = group[axis] * size[axis];
     size[axis] = std::min(size[axis], setup_.global_size[axis] - id[axis]);
   }
   for (size_t axis = 0; axis < 3; ++axis)
-    id[axis] += setup_.global_offset[axis] + split(item.number, size)[axis];
+    id[axis] += setup_.global_offset[axis] + engine::split_index(item.number, size)[axis];
   return {group, id};
 }
 
 std::string Reporter::name(WorkItem item) const {
   const auto [group, id] = group_and_global_id(item);
-  const auto shown = [&](const engine::Id3& each) {
+  const auto shown = [&](const engine::Size3& each) {
     return fmt::to_string(fmt::join(std::span(each).first(setup_.dimensions), ", "));
   };
   return fmt::format("work-item ({}) (work-group ({}), subgroup {}, lane {})", shown(id), shown(group),
@@ -110,7 +103,7 @@ std::string Reporter::name(const engine::Place& place, Finding& finding) {
 
 Finding Reporter::start(const char* kind, isa::Location location, WorkItem item) const {
   const DiagnosticNote place = note_at(location, "");
-  const engine::Id3 id = group_and_global_id(item).second;
+  const engine::Size3 id = group_and_global_id(item).second;
   Finding finding{{.kind = kind,
                    .file = place.file,
                    .line = place.line,

@@ -97,7 +97,7 @@ class Reporter {
   DiagnosticNote note_at(isa::Location location, std::string message) const;
   isa::Location in_users_code(isa::Location location) const;
   void add_calls(Finding& finding, isa::Location location) const;
-  std::pair<engine::Id3, engine::Id3> group_and_global_id(WorkItem item) const;
+  std::pair<engine::Size3, engine::Size3> group_and_global_id(WorkItem item) const;
 
   const Setup& setup_;
   const isa::Module& module_;

@@ -33,8 +33,8 @@ struct Setup {
   std::string kernel;
   Check kinds;
   unsigned dimensions;
-  engine::Id3 global_offset;
-  engine::Id3 global_size;
+  engine::Size3 global_offset;
+  engine::Size3 global_size;
   unsigned subgroup_size;
   std::vector<Argument> arguments;
   /// The whole allocation of which a pointer's bounds are a part. Empty for the host's ordinary memory.

@@ -16,11 +16,8 @@ class WorkerChecker final : public engine::WorkerObserver {
   ~WorkerChecker() override { context_.reporter.hand_over(context_.launch.findings); }
 
   void begin_group() override {
-    const engine::Id3 id = context_.worker.group_id();
-    const engine::Id3 count = context_.worker.group_count();
-    const engine::Id3 size = context_.worker.local_size();
-    context_.group = id[0] + count[0] * (id[1] + count[1] * id[2]);
-    context_.items = size[0] * size[1] * size[2];
+    context_.group = engine::linear_index(context_.worker.group_id(), context_.worker.group_count());
+    context_.items = engine::volume(context_.worker.local_size());
     memory_.begin_group();
     group_.begin_group();
     deadlock_.note_progress();

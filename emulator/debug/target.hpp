@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "emulator/engine/checked_access.hpp"
+#include "emulator/engine/size3.hpp"
 
 // What the debugger needs of the device in order to run a launch, and what it is told in return.
 
@@ -14,7 +15,10 @@ namespace lockstep::debug {
 
 using engine::LaneMask;
 using engine::LaneValues;
-using Size3 = std::array<uint64_t, 3>;
+using engine::linear_index;
+using engine::Size3;
+using engine::split_index;
+using engine::volume;
 
 class Listener {
  public:

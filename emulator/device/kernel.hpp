@@ -16,8 +16,6 @@ namespace lockstep::device {
 
 class Arguments;
 
-inline uint64_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
-
 /// One kernel of a program.
 class Kernel {
  public:

@@ -7,13 +7,12 @@
 #include <string>
 
 #include "emulator/engine/engine.hpp"
+#include "emulator/engine/size3.hpp"
 
 // How the checker and the debugger follow a launch. The code that they follow contains Op::Observe, and runs
 // one subgroup to a wave, on either engine.
 
 namespace lockstep::engine {
-
-using Id3 = std::array<uint64_t, 3>;
 
 /// What a pointer's base and offset lead to.
 struct Place {
@@ -26,12 +25,12 @@ struct Place {
 /// What a worker can tell of the work-group that it is running.
 class Worker {
  public:
-  virtual Id3 group_id() const = 0;
+  virtual Size3 group_id() const = 0;
   /// How many work-groups the launch has.
-  virtual Id3 group_count() const = 0;
+  virtual Size3 group_count() const = 0;
   /// Of a full work-group, and of this one.
-  virtual Id3 full_local_size() const = 0;
-  virtual Id3 local_size() const = 0;
+  virtual Size3 full_local_size() const = 0;
+  virtual Size3 local_size() const = 0;
   /// The one that is running.
   virtual unsigned subgroup() const = 0;
   /// Private, Local or Global.

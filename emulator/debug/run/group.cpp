@@ -132,12 +132,4 @@ Size3 Group::global_id(uint32_t subgroup, unsigned lane) const {
   return global;
 }
 
-Size3 split_index(uint64_t linear, const Size3& size) {
-  return {linear % size[0], linear / size[0] % size[1], linear / size[0] / size[1]};
-}
-
-uint64_t linear_index(const Size3& id, const Size3& size) {
-  return id[0] + size[0] * (id[1] + size[1] * id[2]);
-}
-
 }  // namespace lockstep::debug

@@ -87,8 +87,4 @@ struct SubgroupId {
   }
 };
 
-inline uint64_t volume(const Size3& size) { return size[0] * size[1] * size[2]; }
-Size3 split_index(uint64_t linear, const Size3& size);
-uint64_t linear_index(const Size3& id, const Size3& size);
-
 }  // namespace lockstep::debug

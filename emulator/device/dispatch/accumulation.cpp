@@ -15,10 +15,10 @@ constexpr uint64_t kFewestItems = 1024;
 }  // namespace
 
 bool should_copy_accumulators(const isa::PreparedKernel& kernel, const Launch& launch) {
-  const auto [x, y, z] = launch.range.global;
-  if (kernel.accumulators.empty() || x * y * z < kFewestItems) return false;
+  const uint64_t items = volume(launch.range.global);
+  if (kernel.accumulators.empty() || items < kFewestItems) return false;
   const uint64_t most_bytes =
-      std::min(kLargestCopy, std::min(kLargestCopy, x * y * z) * (kernel.has_loops ? 32 : 1));
+      std::min(kLargestCopy, std::min(kLargestCopy, items) * (kernel.has_loops ? 32 : 1));
   return std::ranges::all_of(kernel.accumulators, [&](const isa::Accumulator& accumulator) {
     const auto* pointer = std::get_if<PointerArgument>(&launch.arguments[accumulator.parameter]);
     return pointer != nullptr && pointer->bounds.base != 0 && pointer->bounds.size <= most_bytes &&

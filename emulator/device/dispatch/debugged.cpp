@@ -124,7 +124,7 @@ void DebuggedLaunch::run(size_t kernel) const {
     plan.grids.push_back({part->run.grid.local, part->run.grid.count, part->run.grid.origin});
   if (launch.seed) {
     plan.shuffle = [&](const debug::LaunchPlan::Grid& grid, uint64_t turn) {
-      return shuffled(turn, grid.count[0] * grid.count[1] * grid.count[2], *launch.seed);
+      return shuffled(turn, volume(grid.count), *launch.seed);
     };
   }
   FaultSites faults;

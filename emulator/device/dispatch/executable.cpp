@@ -182,8 +182,7 @@ std::string Executable::list(size_t kernel, Listing listing, const Launch& given
 bool Executable::is_brief(size_t kernel, const Range& range) const {
   constexpr uint64_t kMostSteps = 1 << 17;
   const isa::PreparedKernel& prepared = state_->prepared(kernel);
-  const uint64_t items = range.global[0] * range.global[1] * range.global[2];
-  return !prepared.has_loops && items <= kMostSteps / (prepared.steps_outside_loops + 1);
+  return !prepared.has_loops && volume(range.global) <= kMostSteps / (prepared.steps_outside_loops + 1);
 }
 
 std::optional<Allocation> Executable::find_variable(std::string_view name) const {

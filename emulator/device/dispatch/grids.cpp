@@ -31,7 +31,7 @@ Size3 dividing_size(const Size3& global, uint64_t limit) {
 /// For a kernel that cannot tell. Long rows stream best; but a loop may reuse what neighbouring rows have
 /// read.
 Size3 free_size(const isa::PreparedKernel& kernel, const Size3& global) {
-  const uint64_t items = global[0] * global[1] * global[2];
+  const uint64_t items = volume(global);
   uint64_t room = std::clamp<uint64_t>(std::bit_floor(items / kFewestGroups), kNarrowestTile, 1024);
   Size3 local{};
   for (size_t turn = 0; turn < 3; ++turn) {

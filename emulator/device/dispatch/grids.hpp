@@ -19,8 +19,8 @@ struct Grid {
   Size3 origin = {0, 0, 0};
   bool overhangs = false;
 
-  uint64_t groups() const { return count[0] * count[1] * count[2]; }
-  uint64_t group_size() const { return local[0] * local[1] * local[2]; }
+  uint64_t groups() const { return volume(count); }
+  uint64_t group_size() const { return volume(local); }
 };
 
 struct Tiling {

@@ -15,10 +15,6 @@ namespace {
 
 namespace input = isa::input;
 
-Size3 split(uint64_t linear, const Size3& size) {
-  return {linear % size[0], linear / size[0] % size[1], linear / size[0] / size[1]};
-}
-
 }  // namespace
 
 GroupRunner::GroupRunner(const GridRun& run, const Variant& variant, engine::Observer* debugger)
@@ -65,7 +61,7 @@ void GroupRunner::run_code(uint64_t first_group, uint64_t end_group) {
 }
 
 Size3 GroupRunner::group_id() const {
-  Size3 id = split(memory_.control(isa::control::Group), run_.grid.count);
+  Size3 id = engine::split_index(memory_.control(isa::control::Group), run_.grid.count);
   for (size_t axis = 0; axis < 3; ++axis) id[axis] += run_.grid.origin[axis];
   return id;
 }

@@ -9,6 +9,7 @@
 #include <variant>
 #include <vector>
 
+#include "emulator/engine/size3.hpp"
 #include "frontend/library/image_layout.h"
 #include "isa/notes.hpp"
 #include "lockstep/config.hpp"
@@ -56,7 +57,8 @@ struct LocalArgument {
 /// The bytes of a scalar or an aggregate, a pointer, or the size of a block of local memory.
 using Argument = std::variant<std::vector<uint8_t>, PointerArgument, LocalArgument>;
 
-using Size3 = std::array<uint64_t, 3>;
+using engine::Size3;
+using engine::volume;
 
 struct Range {
   unsigned dimensions = 1;
