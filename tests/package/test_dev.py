@@ -13,7 +13,7 @@ def dev(tmp_path):
     def start(status, **programs):
         folder = tmp_path / "bin"
         folder.mkdir()
-        for name in "bash", "cat", "dirname", "env", "fmt", "nproc":
+        for name in "bash", "cat", "dirname", "env", "fmt", "mkdir", "nproc", "sed":
             (folder / name).symlink_to(shutil.which(name))
         for name, line in {"id": "echo 1000", "cmake": 'echo cmake "$@"', **programs}.items():
             program = folder / name.replace("_", "-")
@@ -33,6 +33,16 @@ def test_only_what_is_missing_is_installed_and_only_that_takes_sudo(dev):
     assert len(elevated) == 2 and all("apt-get" in line for line in elevated)
     assert elevated[1].endswith("--no-install-recommends libtbb-dev")
     assert lines[-1].startswith("cmake --build")
+
+
+@pytest.mark.parametrize("suites, adds_it", [("bookworm", True), ("bookworm bookworm-security", False)])
+def test_the_security_archive_is_added_only_if_apt_lacks_it(dev, tmp_path, suites, adds_it):
+    sources = f'printf "%s file:/mirror/debian/\\n" {suites}'
+    output = dev(0, dpkg_query=ALL_BUT_TBB, apt_get=sources, sudo='echo sudo "$@"')
+    assert ("SourceList" in output) == adds_it
+    if adds_it:
+        added = (tmp_path / "build" / "sources.list").read_text()
+        assert added.endswith("deb file:/mirror/debian-security bookworm-security main\n")
 
 
 def test_with_everything_there_sudo_is_not_needed(dev):
