@@ -38,7 +38,7 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 if(LOCKSTEP_SANITIZE)
   # Code that shares inline functions with a prebuilt LLVM or glslang must be compiled as they were.
   set(is_instrumented "$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,lockstep-compiler$<SEMICOLON>lockstep_jit$<SEMICOLON>lockstep_glsl>>")
-  foreach(option IN ITEMS -fsanitize=${LOCKSTEP_SANITIZE} -fno-sanitize-recover=all -g1)
+  foreach(option IN ITEMS -fsanitize=${LOCKSTEP_SANITIZE} -fno-sanitize-recover=all -Og -g1)
     add_compile_options($<${is_instrumented}:${option}>)
   endforeach()
   add_link_options($<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,lockstep-compiler>>:-fsanitize=${LOCKSTEP_SANITIZE}>)

@@ -24,7 +24,7 @@ add_executable(fuzzer main.cpp ../targets.cpp ${sources})
 target_include_directories(fuzzer PRIVATE ${root} ${root}include ${build}/frontend/spirv)
 target_compile_definitions(fuzzer PRIVATE _GLIBCXX_ASSERTIONS)
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
-target_compile_options(fuzzer PRIVATE ${sanitizers} -gline-tables-only -Wno-deprecated-declarations)
+target_compile_options(fuzzer PRIVATE ${sanitizers} -O1 -gline-tables-only -Wno-deprecated-declarations)
 # The archives hold the parsers too, and the first definition wins.
 target_link_options(fuzzer PRIVATE ${sanitizers} -fuse-ld=lld LINKER:--allow-multiple-definition)
 target_link_libraries(fuzzer PRIVATE ${archives} SPIRV-Tools-static fmt::fmt TBB::tbb ZLIB::ZLIB)
