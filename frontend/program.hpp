@@ -41,6 +41,9 @@ struct KernelParameter {
   bool is_sampler = false;  ///< A scalar made of SamplerBits.
   std::optional<ImageType> image;
   Access access = Access::None;  ///< Of a pipe or an image.
+  /// Of a struct that is pointed at: its size, then the offset, NumPy's letter, size and count of each member
+  /// that is no pointer, as in "8 0 i 1 1 4 f 4 1". Empty for anything else, or if it is vast.
+  std::string layout;
 };
 
 struct Shader;

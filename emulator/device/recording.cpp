@@ -140,6 +140,10 @@ std::string texel_element(const ImageFacts& facts) {
   return encoding == TexelFloat ? "float" : encoding == TexelHalf ? "half" : "uchar";
 }
 
+const std::string& element_of(const frontend::KernelParameter& parameter) {
+  return parameter.element.empty() ? parameter.layout : parameter.element;
+}
+
 Allocation memory_at(const void* data, size_t size) { return {reinterpret_cast<uintptr_t>(data), size}; }
 
 }  // namespace
@@ -159,7 +163,7 @@ void record_launch(const frontend::Kernel& kernel, const Launch& launch) {
     Origins::instance().set({{pointer->bounds.base + pointer->offset, pointer->bounds.size - pointer->offset},
                              frontend::brief_name(kernel.name) + '.' +
                                  (parameter.name.empty() ? std::to_string(index) : parameter.name),
-                             pointer->image ? texel_element(*pointer->image) : parameter.element,
+                             pointer->image ? texel_element(*pointer->image) : element_of(parameter),
                              parameter.components == 3 ? 4 : parameter.components});
   }
 }

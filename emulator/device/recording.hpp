@@ -42,7 +42,7 @@ void record_release(Allocation memory);
 
 struct Readback {
   std::string name;         ///< "kernel.parameter", or "buffer" if no kernel was given it to write.
-  std::string element;      ///< As in KernelParameter.
+  std::string element;      ///< As in KernelParameter; for a struct, its layout.
   uint64_t components = 1;  ///< With the padding of a vector of three.
   uint64_t offset = 0;      ///< Bytes from the start of the buffer.
   uint64_t size = 0;

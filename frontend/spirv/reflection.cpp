@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "frontend/spirv/needless_copies.hpp"
+#include "frontend/spirv/struct_layout.hpp"
 
 namespace lockstep::frontend::spirv {
 namespace {
@@ -172,6 +173,7 @@ class Reflector {
       described.kind = Pointer;
       described.space = type.space == isa::Space::Generic ? isa::Space::Global : type.space;
       qualify(described, parameter.result, qualifiers);
+      described.layout = describe_layout(unit_.module, content);
     } else if (type.kind == Type::Pipe) {
       described.kind = Pointer;
       described.space = isa::Space::Global;

@@ -83,6 +83,21 @@ def test_a_shaders_buffers_are_named_with_their_brackets():
     assert "Compared: main.outs[0]." in lockstep("sweep", *words, "--sizes=4,8", "--ignore=outs[1]").stdout
 
 
+def test_structs_are_compared_member_by_member():
+    def sweep_structs(body, *words, **options):
+        source = """typedef struct { char tag; union { float f; int n; } u; struct { float3 v; } in[2]; } S;
+            """ + kernel("for (int b = 0; b < sizeof(S); ++b) ((global char*)&out[i])[b] = size;"
+                         "out[i].tag = 0; out[i].u.n = 0x3f800000;"
+                         "for (int j = 0; j < 2; ++j) out[i].in[j].v = 1;" + body, "global S* out")
+        return sweep(source, *words, **options)
+    assert "within 0.0001 (float)" in sweep_structs("out[i].in[1].v.y += size * 1e-6f;")
+    report = sweep_structs("if (i == 3) out[i].in[1].v.y = size;", status=1)
+    assert "k.out[3] at byte 36 is 8, not 32" in report
+    assert "k.out[0] at byte 4 is 8, not 32" in sweep_structs("out[i].u.n += size;", status=1)
+    sweep_structs("out[i].tag = (i + size) % 64;", "--unordered=out")
+    assert "once sorted" in sweep_structs("out[i].tag = i + size;", "--unordered=out", status=1)
+
+
 def test_a_required_size_is_shown_as_pinned():
     source = kernel("out[i] = size;", attributes="__attribute__((intel_reqd_sub_group_size(16)))")
     assert "Pinned: k requires size 16" in sweep(source)

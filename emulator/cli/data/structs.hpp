@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +19,9 @@ struct StructLayout {
     uint64_t count = 1;
   };
 
+  /// From the text of KernelParameter::layout; nothing for any other.
+  static std::optional<StructLayout> parse(const std::string& text);
+
   /// Of the member that holds this byte of the struct.
   ElementType type_at(uint64_t offset) const;
   /// The numbers in so many bytes of structs.
@@ -30,5 +35,8 @@ struct StructLayout {
 /// member's expected values. The indices of the result count bytes.
 Differences compare_structs(std::string_view actual, std::string_view expected, const StructLayout& layout,
                             const std::function<Tolerance(const Array&)>& tolerance_for);
+
+/// In the order of their first members, then of their second, and so on.
+std::string sorted_structs(std::string_view structs, const StructLayout& layout);
 
 }  // namespace lockstep::cli

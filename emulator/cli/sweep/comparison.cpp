@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "emulator/cli/data/compare.hpp"
+#include "emulator/cli/data/structs.hpp"
 #include "emulator/cli/text.hpp"
 
 namespace lockstep::cli {
@@ -40,6 +40,23 @@ ElementType type_of(const Readback& read) {
   return read.size % type.size == 0 && read.offset % type.size == 0 ? type : kByte;
 }
 
+/// Of the parameter's structs, unless the read does not fall on their boundaries.
+std::optional<StructLayout> layout_of(const Readback& read) {
+  std::optional<StructLayout> layout = StructLayout::parse(read.element);
+  if (layout && (read.size % layout->size != 0 || read.offset % layout->size != 0)) layout.reset();
+  return layout;
+}
+
+std::vector<ElementType> types_in(const Readback& read) {
+  const std::optional<StructLayout> layout = layout_of(read);
+  if (!layout) return {type_of(read)};
+  std::vector<ElementType> types;
+  for (const StructLayout::Member& member : layout->members) {
+    if (std::ranges::count(types, member.type) == 0) types.push_back(member.type);
+  }
+  return types;
+}
+
 std::string subscripts(const Readback& read, const ElementType& type, size_t index) {
   index += read.offset / type.size;
   if (type.name != read.element) return fmt::format(" byte {}", index);
@@ -60,16 +77,38 @@ std::map<std::string, History> histories(const Recording& recording) {
   return by_name;
 }
 
+std::optional<std::string> compare_struct_read(const Readback& read, std::string got, std::string wanted,
+                                               const StructLayout& layout, const ComparisonRules& rules) {
+  const auto tolerance = [&](const Array& member) { return tolerance_for(member, rules); };
+  Differences differences = compare_structs(got, wanted, layout, tolerance);
+  const bool is_unordered = any_names(rules.unordered, read.name);
+  if (differences.count > 0 && is_unordered) {
+    got = sorted_structs(got, layout);
+    wanted = sorted_structs(wanted, layout);
+    differences = compare_structs(got, wanted, layout, tolerance);
+  }
+  if (differences.count == 0) return std::nullopt;
+  const size_t byte = differences.first.front();
+  const ElementType type = layout.type_at(byte % layout.size);
+  return fmt::format("{}[{}] at byte {}{} is {}, not {} ({} of {} {})", read.name,
+                     (read.offset + byte) / layout.size, byte % layout.size,
+                     is_unordered ? ", once sorted," : "", type.format(type.load(&got[byte])),
+                     type.format(type.load(&wanted[byte])), differences.count, layout.count_values(read.size),
+                     differences.count == 1 ? "differs" : "differ");
+}
+
 std::optional<std::string> compare_read(const History& actual, const History& reference, size_t number,
                                         const ComparisonRules& rules) {
   const Readback& read = *reference.reads[number];
   const ElementType type = type_of(read);
-  const Array got{type, {}, actual.recording.load(*actual.reads[number])};
-  const Array wanted{type, {}, reference.recording.load(read)};
+  Array got{type, {}, actual.recording.load(*actual.reads[number])};
+  Array wanted{type, {}, reference.recording.load(read)};
   if (got.bytes == wanted.bytes) return std::nullopt;
   if (got.bytes.size() != wanted.bytes.size())
     return fmt::format("{} has {}, not {}", read.name, counted(got.bytes.size(), "byte"),
                        wanted.bytes.size());
+  if (const std::optional<StructLayout> layout = layout_of(read))
+    return compare_struct_read(read, std::move(got.bytes), std::move(wanted.bytes), *layout, rules);
 
   const Tolerance tolerance = tolerance_for(wanted, rules);
   const Differences in_place = compare(got, wanted, tolerance);
@@ -110,8 +149,11 @@ std::optional<std::string> compare_history(const History& actual, const History&
 std::string ComparisonRules::describe_tolerance(const Recording& recording) const {
   std::set<std::string> limits;
   for (const Readback& read : recording.readbacks) {
-    if (const ElementType type = type_of(read); type.is_float() && !is_ignored(read.name, *this))
-      limits.insert(fmt::format("{:g} ({})", cli::relative_tolerance(type, *this), type.name));
+    if (is_ignored(read.name, *this)) continue;
+    for (const ElementType& type : types_in(read)) {
+      if (type.is_float())
+        limits.insert(fmt::format("{:g} ({})", cli::relative_tolerance(type, *this), type.name));
+    }
   }
   if (limits.empty()) return "";
   if (absolute_tolerance)
