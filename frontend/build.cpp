@@ -12,14 +12,13 @@
 #include "frontend/spirv/tools.hpp"
 #include "frontend/spirv/translate.hpp"
 #include "frontend/spirv/validate.hpp"
+#include "frontend/text.hpp"
 #include "isa/verify.hpp"
 
 namespace lockstep::frontend {
 namespace {
 
 using enum spv::Op;
-
-constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
 uint32_t first_word(std::string_view bytes) {
   uint32_t word = 0;
@@ -55,11 +54,10 @@ std::vector<SpecConstant> find_spec_constants(const SpirvWords& words) {
     if (!is_bool && instruction.op != OpSpecConstant) continue;
     const auto spec_id = module.decoration_value(instruction.result, spv::Decoration::SpecId);
     if (!spec_id) continue;
-    const size_t size = is_bool ? 1 : module.definition(instruction.type)[0] / 8;
-    if (!is_bool && size > instruction.operands.size_bytes()) {
-      spirv::invalid("constant %{} is shorter than its type", instruction.result);
-    }
     const spirv::Instruction& type = module.definition(instruction.type);
+    const size_t size = is_bool ? 1 : (size_t{type[0]} + 7) / 8;
+    if (!is_bool && (size == 0 || size > instruction.operands.size_bytes()))
+      spirv::invalid("constant %{} does not fit its type", instruction.result);
     const bool is_signed = type.op == OpTypeInt && type[1] != 0;
     constants.push_back(
         {*spec_id, size, static_cast<size_t>(instruction.words.data() - words.data()), is_bool, is_signed});
@@ -76,12 +74,12 @@ bool is_spirv_binary(std::string_view bytes) {
 SpirvWords read_spirv(std::string_view bytes) {
   spirv::kInputSize.check(bytes.size());
   if (!is_spirv_binary(bytes)) {
-    if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
-    if (bytes.empty()) spirv::invalid("the module is empty");
-    if (bytes.find('\0') != std::string_view::npos) {
+    const std::string text = plain_text(bytes);
+    if (text.empty()) spirv::invalid("the module is empty");
+    if (text.find('\0') != std::string::npos) {
       spirv::invalid("it is not text, and does not start with the magic number of a binary");
     }
-    return spirv::assemble(bytes);
+    return spirv::assemble(text);
   }
   if (bytes.size() % sizeof(uint32_t) != 0) spirv::invalid("the module is truncated: it ends within a word");
   SpirvWords words(bytes.size() / sizeof(uint32_t));
