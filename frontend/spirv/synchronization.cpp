@@ -56,6 +56,7 @@ class Ordering {
 void fence(Emitter& e, bool is_sequential) { e.emit(Op::Fence, Void, {}, is_sequential ? 1 : 0); }
 
 bool may_be_opencl_c(const Module& module) {
+  if (module.is_shader) return false;
   const auto source = std::ranges::find(module.debug, OpSource, &Instruction::op);
   return source == module.debug.end() || (*source)[0] == static_cast<uint32_t>(spv::SourceLanguage::OpenCL_C);
 }
