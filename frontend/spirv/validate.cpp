@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "frontend/spirv/call_graph.hpp"
 #include "frontend/spirv/tools.hpp"
 
 // SPIRV-Tools validates a copy of the module. The copy has no debug information and no hints, and wherever
@@ -211,6 +212,7 @@ bool is_left_to_the_loader(spv::Op op) {
 }
 
 void validate(const Module& module) {
+  check_calls(module);
   if (!is_beyond_the_validator(module)) run_validator(Copy(module).words());
   const bool offers_something = std::ranges::any_of(module.declarations, [](const Instruction& instruction) {
     return instruction.op == OpEntryPoint ||

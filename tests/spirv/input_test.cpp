@@ -42,6 +42,7 @@ TEST_CASE("text and binaries are read however they were saved") {
   CHECK(read_spirv(bytes_of(words)) == words);
   CHECK(read_spirv(bytes_of(swapped)) == words);
   CHECK(read_spirv("\xEF\xBB\xBF; caf\xC3\xA9\r\n" + replaced(kStoresOne.text(), "\n", "\r\n")) == words);
+  CHECK(read_spirv("; caf\xE9\r" + replaced(kStoresOne.text(), "\n", "\r")) == words);
   CHECK(is_spirv_binary(bytes_of(swapped)));
   CHECK_FALSE(is_spirv_binary("\x03\x02"));
 }
@@ -96,10 +97,7 @@ TEST_CASE("an invalid module is refused with the cause") {
       {{.body = "OpBranch %c1 \n %next = OpLabel"}, "is not a block"},
       {{.body = "OpReturn \n OpStore %out %c1"}, "outside any block"},
       {{.body = "OpSwitch %out %next \n %next = OpLabel"}, "selector"},
-      {{
-           .body = "%x = OpSelect %float %yes %c1 %c2",
-       },
-       "not defined"},
+      {{.body = "%x = OpSelect %float %yes %c1 %c2"}, "not defined"},
       {{.declarations = "%double = OpTypeFloat 64"}, "Float64"},
       {{.declarations = "%v = OpTypeVector %int 5"}, "components"},
       {{.declarations =
@@ -163,6 +161,32 @@ TEST_CASE("a module past a limit is refused before it is expanded") {
   CHECK_THAT(refusal(ModuleText{.declarations = nested_arrays(30, "%c2") + "%p = OpTypePointer Function %t30",
                                 .body = "%x = OpVariable %p Function"}),
              Contains("bytes in a variable"));
+}
+
+TEST_CASE("calls may nest 1,024 deep, whichever function is defined first") {
+  const bool callees_come_first = GENERATE(false, true);
+  const auto chain = [&](unsigned depth) {
+    ModuleText module{.declarations = "%action = OpTypeFunction %void",
+                      .body = "%x = OpFunctionCall %void %f1"};
+    for (unsigned level = 1; level <= depth; ++level) {
+      const std::string call =
+          level < depth ? fmt::format("%x{} = OpFunctionCall %void %f{}", level, level + 1) : "";
+      module.functions.insert(callees_come_first ? 0 : module.functions.size(),
+                              fmt::format("%f{0} = OpFunction %void None %action \n %b{0} = OpLabel \n {1} "
+                                          "\n OpReturn \n OpFunctionEnd \n",
+                                          level, call));
+    }
+    return module;
+  };
+  CHECK(refusal(chain(1024)) == "accepted");
+  CHECK_THAT(refusal(chain(1025)), Contains("limit of 1024 levels of calls"));
+}
+
+TEST_CASE("a specialisation constant of an odd width takes whole bytes") {
+  const ModuleText module{.capabilities = "OpCapability ArbitraryPrecisionIntegersINTEL",
+                          .decorations = "OpDecorate %n SpecId 1",
+                          .declarations = "%nibble = OpTypeInt 4 1 \n %n = OpSpecConstant %nibble 3"};
+  CHECK(specialization_sizes(module.words()).at(1) == 1);
 }
 
 TEST_CASE("the loader is safe on damaged modules without the validator") {
