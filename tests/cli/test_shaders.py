@@ -303,7 +303,7 @@ def test_a_check_finds_a_missing_barrier_at_its_line():
     values = ["values=iota:128", "sums=0"]
     lockstep("run", *shader(source, *values), "--check")
     errors = lockstep("run", *shader(source.replace("barrier();", ""), *values), "--check", status=1).stderr
-    assert re.match(r"shader\.comp:21:\d+: error: \[race\] .*'partial'", errors)
+    assert re.match(r"shader\.comp:21:(0:)? error: \[race\] .*'partial'", errors)
     assert "shader.comp:17:" in errors
 
 
@@ -324,6 +324,50 @@ def test_a_malformed_module_is_refused(old, new, cause):
     text = lockstep("compile", "scale.comp", "--emit", "spvasm").stdout
     Path("bad.spvasm").write_text(text.replace(old, new))
     assert cause in refusal("info", "bad.spvasm")
+
+
+def else_if_chain(length):
+    chain = "".join(f"if (x == {case} && y[1] == 0) y[0] = {2 * case}; else " for case in range(length))
+    return with_body("layout(binding = 0) buffer Out { int y[]; };",
+                     f"if (gl_LocalInvocationIndex != 0) return; int x = y[0]; {chain} y[0] = -1;")
+
+
+def test_a_long_chain_of_branches_runs():
+    words = shader(else_if_chain(1000), "y=998,0")
+    lockstep("run", *words, "--engine", "interpreter", "--expect", "y=1996,0")
+
+
+def test_a_large_function_is_still_checked():
+    Path("chain.comp").write_text(else_if_chain(200))
+    text = lockstep("compile", "chain.comp", "--emit", "spvasm").stdout
+    for old, new in [("OpIEqual", "OpFOrdEqual"), (r"OpBranchConditional %\w+", "OpBranchConditional %int_0"),
+                     (r"OpPhi %bool %\w+", "OpPhi %bool %int_0"),
+                     (r"OpSelectionMerge %\w+", "OpSelectionMerge %int")]:
+        Path("bad.spvasm").write_text(re.sub(old, new, text))
+        assert "invalid" in refusal("info", "bad.spvasm")
+
+
+CALL_CHAIN = "void f0() {}" + "".join(f"void f{level + 1}() {{ f{level}(); }}" for level in range(1024))
+PAST_LIMITS = {
+    "sum": (with_body("int x;", "x = " + "x + " * 100_000 + "x;"), "too long or too deeply nested"),
+    "brackets": (with_body("int x;", "x = " + "(" * 20_000), "too deeply nested"),
+    "condition": (with_body("#if " + "(" * 1_000_000, ""), "too deeply nested"),
+    "branches": (else_if_chain(1024), "1023 levels of nested branches"),
+    "loops": (with_body("int x;", "while (x < 9) " * 257 + "++x;"), "nest more than 256 deep"),
+    "calls": (with_body(CALL_CHAIN, "f1024();"), "1024 levels of calls"),
+    "includes": (with_body('#include "twice.glsl"', ""), "200 levels of includes, at 'twice.glsl'"),
+    "header": (with_body('#include "huge.glsl"', ""), "256 MiB, with its headers"),
+    "array": (with_body("int x;", "int a[1000000000]; a[x] = 1;"), "bytes in a variable"),
+}
+
+
+@pytest.mark.parametrize("name", PAST_LIMITS)
+def test_a_shader_past_a_limit_is_refused(name):
+    source, cause = PAST_LIMITS[name]
+    Path("twice.glsl").write_text('#include "twice.glsl"\n' * 2)
+    with open("huge.glsl", "wb") as sparse:
+        sparse.truncate(1 << 29)
+    assert cause in refusal("run", *shader(source))
 
 
 def test_the_opencl_driver_refuses_shaders_and_stays_apart_from_their_tools():

@@ -1,14 +1,9 @@
-find_package(Threads REQUIRED)
-find_package(SPIRV-Tools REQUIRED)
-find_package(SPIRV-Tools-opt REQUIRED)
-find_package(glslang REQUIRED)
 find_package(spirv_cross_core REQUIRED)
 find_package(spirv_cross_glsl REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(lockstep_glsl MODULE ${sources})
-target_link_libraries(lockstep_glsl PRIVATE
-  glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits spirv-cross-glsl spirv-cross-core fmt::fmt)
+target_link_libraries(lockstep_glsl PRIVATE spirv-cross-glsl spirv-cross-core fmt::fmt)
 # The time is spent inside the libraries, and their headers are slow to optimise.
 target_compile_options(lockstep_glsl PRIVATE -O0)
 # The host may have its own copies of these libraries, which must not meet ours.

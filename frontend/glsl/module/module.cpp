@@ -51,8 +51,6 @@ auto using_spirv_cross(const auto& work) {
 
 class Module final : public Tools {
  public:
-  Compilation compile(const Source& source) override { return glsl::compile(source); }
-
   std::vector<Shader> reflect(std::span<const uint32_t> module) override {
     return using_spirv_cross([&] { return glsl::reflect(without_non_semantic(module)); });
   }

@@ -13,7 +13,7 @@ file(GLOB resource_folders ${prefix}/lib/clang/*)
 find_path(LOCKSTEP_CLANG_HEADERS opencl-c-base.h PATHS ${resource_folders} PATH_SUFFIXES include NO_DEFAULT_PATH REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_executable(lockstep-compiler ${sources} ../dependency.cpp ../protocol.cpp)
+add_executable(lockstep-compiler ${sources} ../dependency.cpp ${LOCKSTEP_SERVER_SOURCES})
 target_include_directories(lockstep-compiler SYSTEM PRIVATE ${prefix}/include ${LOCKSTEP_TRANSLATOR_HEADERS})
 target_compile_definitions(lockstep-compiler PRIVATE LOCKSTEP_CLANG_HEADERS="${LOCKSTEP_CLANG_HEADERS}")
 # The time is spent inside the libraries, and their headers are slow to optimise.

@@ -17,7 +17,9 @@
 
 #include "frontend/opencl_c/helper/dependencies.hpp"
 #include "frontend/opencl_c/helper/environment.hpp"
+#include "frontend/opencl_c/helper/preprocessor_limits.hpp"
 #include "frontend/opencl_c/helper/rewrites.hpp"
+#include "frontend/text.hpp"
 
 namespace lockstep::frontend {
 namespace {
@@ -125,6 +127,7 @@ class Action : public clang::EmitLLVMOnlyAction {
     compiler.getPreprocessor().addPPCallbacks(
         std::make_unique<ExtensionPragmas>(request_, compiler.getDiagnostics()));
     compiler.getPreprocessor().addPPCallbacks(watch_clock(dependencies_));
+    compiler.getPreprocessor().addPPCallbacks(limit_preprocessor(compiler.getSourceManager()));
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
     consumers.push_back(std::make_unique<FunctionEditor>(compiler.getASTContext()));
     consumers.push_back(EmitLLVMOnlyAction::CreateASTConsumer(compiler, file));
@@ -139,11 +142,11 @@ class Action : public clang::EmitLLVMOnlyAction {
 /// A source that was joined from several files may have a byte order mark from each.
 std::unique_ptr<llvm::MemoryBuffer> to_buffer(llvm::StringRef text, llvm::StringRef name) {
   llvm::SmallVector<llvm::StringRef> pieces;
-  text.split(pieces, "\xEF\xBB\xBF");
+  text.split(pieces, kByteOrderMark);
   std::string joined;
   for (const llvm::StringRef& piece : pieces) {
-    const bool starts_file = joined.empty() || llvm::StringRef("\n;}").contains(joined.back());
-    if (!starts_file) joined += "\xEF\xBB\xBF";
+    const bool starts_file = joined.empty() || llvm::StringRef("\r\n;}").contains(joined.back());
+    if (!starts_file) joined += kByteOrderMark;
     joined += piece;
   }
   return llvm::MemoryBuffer::getMemBufferCopy(joined, name);

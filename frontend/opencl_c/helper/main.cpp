@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <llvm/Support/ErrorHandling.h>
 
 #include <cstdlib>
 #include <fstream>
@@ -8,13 +9,24 @@
 #include <string_view>
 
 #include "frontend/opencl_c/helper/compile.hpp"
-#include "frontend/opencl_c/helper/server.hpp"
-#include "frontend/opencl_c/protocol.hpp"
+#include "frontend/process/protocol.hpp"
+#include "frontend/process/server.hpp"
+#include "frontend/wire.hpp"
 
 namespace lockstep::frontend {
 namespace {
 
 constexpr int kBadUsage = 2;
+
+std::string answer(std::string_view request) {
+  return write_message(compile(read_message<CompileRequest>(request).value(), LineInformation::Keep));
+}
+
+int serve() {
+  // LLVM's containers call malloc.
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { refuse_for_memory(); });
+  return start_server({answer, {.gibibytes = 8, .processor_seconds = 300}});
+}
 
 /// Compiles a built-in kernel or a part of the library. It gets no lines, so that faults in it are laid to
 /// its caller.
@@ -57,7 +69,7 @@ int compile_file(const char* input, const char* output, std::span<char*> options
 
 int run(std::span<char*> arguments) {
   using namespace std::literals;
-  if (arguments.size() == 1 && arguments[0] == std::string_view(kServeOption)) return start_server();
+  if (arguments.size() == 1 && arguments[0] == std::string_view(kServeOption)) return serve();
   if (arguments.size() >= 3 && arguments[1] == "-o"sv) {
     return compile_file(arguments[0], arguments[2], arguments.subspan(3));
   }

@@ -1,4 +1,4 @@
-#include "frontend/opencl_c/helper/server.hpp"
+#include "frontend/process/server.hpp"
 
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -11,16 +11,17 @@
 #include <cstdlib>
 #include <list>
 
-#include "frontend/opencl_c/helper/compile.hpp"
-#include "frontend/opencl_c/protocol.hpp"
+#include "frontend/process/protocol.hpp"
+#include "frontend/process/socket.hpp"
+#include "frontend/wire.hpp"
 
-// Jobs run in forked workers, since clang and the translator abort on some input. A worker takes one job
+// Jobs run in forked workers, so that one which dies takes no other with it. A worker takes one job
 // after another: a fresh process spends longer on page faults and first-time set-up than on a small program.
 
 namespace lockstep::frontend {
 namespace {
 
-/// A job frees nothing, so a worker retires once it is this large. About half of it is the libraries' code.
+/// Clang's jobs free nothing, so a worker retires once it is this large. About half of it is libraries' code.
 constexpr long kMostResidentKibibytes = 160 << 10;
 constexpr unsigned kMostIdleWorkers = 4;
 
@@ -30,13 +31,14 @@ bool has_room_for_a_job() {
 }
 
 /// Takes connections from the server, and sends it a byte each time it is ready for another.
-void work(const Descriptor& channel) {
+void work(const Service& service, const Descriptor& channel) {
   while (const Descriptor connection = receive_descriptor(channel.get())) {
     dup2(connection.get(), STDERR_FILENO);
-    const std::optional<CompileJob> job = read_message<CompileJob>(receive_all(connection.get()));
+    const std::optional<HelperJob> job = read_message<HelperJob>(receive_all(connection.get()));
     if (!job) return;
     [[maybe_unused]] const int found = chdir(job->directory.c_str());  // If not, relative paths find nothing.
-    const std::string reply = '\0' + write_message(compile(job->request, LineInformation::Keep));
+    begin_job(service.limits);
+    const std::string reply = '\0' + write_message(service.answer(job->request));
     // The server must know before the host does, or the host's next job would find no worker free.
     const bool goes_on =
         chdir("/") == 0 && has_room_for_a_job() && send(channel.get(), "", 1, MSG_NOSIGNAL) == 1;
@@ -47,6 +49,8 @@ void work(const Descriptor& channel) {
 
 class Workers {
  public:
+  explicit Workers(const Service& service) : service_(service) {}
+
   /// Returns false if no worker could be started.
   bool assign(Descriptor connection) {
     take_stock();
@@ -89,16 +93,17 @@ class Workers {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     close(kControlDescriptor);
     workers_.clear();
-    if (getppid() == server) work(channel);
+    if (getppid() == server) work(service_, channel);
     _exit(EXIT_SUCCESS);
   }
 
+  const Service& service_;
   std::list<Worker> workers_;
 };
 
 }  // namespace
 
-int start_server() {
+int start_server(const Service& service) {
   // The server is no child of the host, which may be waiting for all of its children to end.
   const pid_t server = fork();
   if (server != 0) return server > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
@@ -107,7 +112,7 @@ int start_server() {
   const rlimit no_core_files{};
   setrlimit(RLIMIT_CORE, &no_core_files);
   if (chdir("/") != 0) return EXIT_FAILURE;
-  Workers workers;
+  Workers workers(service);
   while (Descriptor connection = receive_descriptor(kControlDescriptor)) {
     if (!workers.assign(std::move(connection))) return EXIT_FAILURE;
   }

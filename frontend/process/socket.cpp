@@ -1,4 +1,4 @@
-#include "frontend/opencl_c/protocol.hpp"
+#include "frontend/process/socket.hpp"
 
 #include <sys/socket.h>
 #include <unistd.h>

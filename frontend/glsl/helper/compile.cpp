@@ -1,3 +1,5 @@
+#include "frontend/glsl/helper/compile.hpp"
+
 #include <fmt/core.h>
 #include <glslang/Public/ResourceLimits.h>
 #include <glslang/Public/ShaderLang.h>
@@ -6,10 +8,10 @@
 #include <deque>
 #include <filesystem>
 #include <fstream>
-#include <mutex>
 #include <sstream>
 
-#include "frontend/glsl/module/module.hpp"
+#include "frontend/process/limits.hpp"
+#include "frontend/text.hpp"
 
 namespace lockstep::frontend::glsl {
 namespace {
@@ -28,13 +30,8 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
 
 /// As glslang can read it. It predates maximal reconvergence, which always holds here, so a request for that
 /// becomes one for the weaker promise that it knows.
-std::string prepared(std::string text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.erase(0, kByteOrderMark.size());
-  // A carriage return alone ends a line too, but glslang would not count it.
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\r' && text[at + 1] != '\n') text[at] = '\n';
-  }
+std::string prepared(std::string_view saved) {
+  std::string text = plain_text(saved);
   replace_all(text, "GL_EXT_maximal_reconvergence", "GL_EXT_subgroup_uniform_control_flow");
   replace_all(text, "maximally_reconverges", "subgroup_uniform_control_flow");
   return text;
@@ -53,7 +50,9 @@ std::string make_preamble(const std::vector<std::string>& defines) {
 
 class Includer final : public glslang::TShader::Includer {
  public:
-  explicit Includer(const std::vector<std::string>& folders) : folders_(folders) {}
+  explicit Includer(const Source& source) : folders_(source.include_folders) {
+    meter_.add_file(source.text.size());
+  }
 
   /// If this finds nothing, glslang tries the other.
   IncludeResult* includeLocal(const char* name, const char* includer, size_t depth) override {
@@ -64,7 +63,7 @@ class Includer final : public glslang::TShader::Includer {
     for (const std::string& folder : folders_) {
       if (IncludeResult* found = open(fs::path(folder) / name, depth)) return found;
     }
-    return fail(depth > kDeepestInclude ? "it is nested too deeply" : "it is not found");
+    return fail("it is not found");
   }
 
   void releaseInclude(IncludeResult* /*result*/) override {}
@@ -72,7 +71,12 @@ class Includer final : public glslang::TShader::Includer {
  private:
   IncludeResult* open(const fs::path& path, size_t depth) {
     std::error_code missing;
-    if (depth > kDeepestInclude || !fs::is_regular_file(path, missing)) return nullptr;
+    const uintmax_t size = fs::file_size(path, missing);
+    if (missing) return nullptr;
+    // After a mere error glslang goes on, and a header that includes itself twice would take for ever.
+    if (depth > kDeepestInclude)
+      refuse_past_limit(fmt::format("{} levels of includes, at '{}'", kDeepestInclude, path.string()));
+    meter_.add_file(size);
     const std::ifstream file(path, std::ios::binary);
     return file ? keep(path, prepared((std::ostringstream() << file.rdbuf()).str())) : nullptr;
   }
@@ -86,6 +90,7 @@ class Includer final : public glslang::TShader::Includer {
   }
 
   const std::vector<std::string>& folders_;
+  SourceMeter meter_;
   std::deque<std::string> texts_;
   std::deque<IncludeResult> results_;
 };
@@ -106,6 +111,8 @@ std::string reformat(const std::string& log) {
     }
     result += line + '\n';
   }
+  // So says its parser when its own stack is full.
+  replace_all(result, "'' :  memory exhausted", "an expression or a statement is too deeply nested");
   return result;
 }
 
@@ -118,12 +125,10 @@ TBuiltInResource make_limits() {
 
 }  // namespace
 
-Compilation compile(const Source& source) {
-  // Parts of glslang's back end keep state in globals.
-  static std::mutex mutex;
-  const std::lock_guard lock(mutex);
+Compilation run_glslang(const Source& source) {
   [[maybe_unused]] static const bool is_initialized = glslang::InitializeProcess();
 
+  Includer includer(source);
   const std::string text = prepared(source.text);
   const std::string preamble = make_preamble(source.defines);
   const char* const characters = text.data();
@@ -136,7 +141,6 @@ Compilation compile(const Source& source) {
   shader.setEnvClient(glslang::EShClientVulkan, glslang::EShTargetVulkan_1_2);
   shader.setEnvTarget(glslang::EShTargetSpv, glslang::EShTargetSpv_1_5);
 
-  Includer includer(source.include_folders);
   const TBuiltInResource limits = make_limits();
   glslang::TProgram program;
   program.addShader(&shader);

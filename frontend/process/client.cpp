@@ -1,6 +1,7 @@
-#include "frontend/opencl_c/connection.hpp"
+#include "frontend/process/client.hpp"
 
 #include <fcntl.h>
+#include <fmt/core.h>
 #include <pthread.h>
 #include <spawn.h>
 #include <sys/socket.h>
@@ -10,10 +11,14 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <list>
+#include <map>
 #include <mutex>
 #include <system_error>
 
-#include "frontend/installation.hpp"
+#include "frontend/process/protocol.hpp"
+#include "frontend/process/socket.hpp"
+#include "frontend/wire.hpp"
 
 namespace lockstep::frontend {
 namespace {
@@ -22,7 +27,7 @@ namespace {
 /// it alive.
 struct Sockets {
   std::mutex mutex;
-  Descriptor control;
+  std::map<std::string, Descriptor> controls;  ///< By the path of the helper.
   std::list<Descriptor> connections;
 };
 
@@ -31,7 +36,7 @@ Sockets& sockets() {
   static Sockets* const instance = [] {
     pthread_atfork([] { sockets().mutex.lock(); }, [] { sockets().mutex.unlock(); },
                    [] {
-                     sockets().control = Descriptor();
+                     sockets().controls.clear();
                      sockets().connections.clear();
                      sockets().mutex.unlock();
                    });
@@ -79,10 +84,9 @@ struct SpawnSettings {
   SpawnSettings& operator=(const SpawnSettings&) = delete;
 };
 
-Descriptor start_helper() {
+Descriptor start_helper(std::string path) {
   auto [ours, theirs] = socket_pair(SOCK_SEQPACKET);
   const SpawnSettings settings(theirs.get());
-  std::string path = compiler_helper_path();
   std::string option = kServeOption;
   const std::array<char*, 3> arguments = {path.data(), option.data(), nullptr};
   // The host's LD_PRELOAD and LD_LIBRARY_PATH are not meant for the helper.
@@ -96,23 +100,65 @@ Descriptor start_helper() {
   return std::move(ours);
 }
 
-}  // namespace
-
-CompilerConnection::CompilerConnection() {
-  Sockets& all = sockets();
-  const std::lock_guard lock(all.mutex);
-  auto [ours, theirs] = socket_pair(SOCK_STREAM);
-  if (!all.control || !send_descriptor(all.control.get(), theirs.get())) {
-    all.control = start_helper();
-    if (!send_descriptor(all.control.get(), theirs.get()))
-      fail(errno, "lockstep-compiler ended as it started");
+/// A socket to a worker that takes one job.
+class Connection {
+ public:
+  /// Throws std::system_error.
+  explicit Connection(const std::string& helper) {
+    Sockets& all = sockets();
+    const std::lock_guard lock(all.mutex);
+    auto [ours, theirs] = socket_pair(SOCK_STREAM);
+    Descriptor& control = all.controls[helper];
+    if (!control || !send_descriptor(control.get(), theirs.get())) {
+      control = start_helper(helper);
+      if (!send_descriptor(control.get(), theirs.get())) fail(errno, helper + " ended as it started");
+    }
+    socket_ = all.connections.insert(all.connections.end(), std::move(ours));
   }
-  socket_ = all.connections.insert(all.connections.end(), std::move(ours));
+  ~Connection() {
+    const std::lock_guard lock(sockets().mutex);
+    sockets().connections.erase(socket_);
+  }
+  Connection(const Connection&) = delete;
+  Connection& operator=(const Connection&) = delete;
+
+  int socket() const { return socket_->get(); }
+
+ private:
+  std::list<Descriptor>::iterator socket_;
+};
+
+HelperReply try_job(const std::filesystem::path& helper, const std::string& job) {
+  using enum HelperReply::Status;
+  try {
+    const Connection connection(helper);
+    send_all(connection.socket(), job);
+    const std::string reply = receive_all(connection.socket());
+    const size_t separator = reply.find('\0');
+    if (separator != std::string::npos) {
+      if (auto result = read_message<std::string>(std::string_view(reply).substr(separator + 1)))
+        return {Done, std::move(*result)};
+    }
+    const std::string printed = reply.substr(0, separator);
+    if (printed.find(kPastLimit) != std::string::npos) return {PastLimit, printed};
+    return {Failed, fmt::format("error: the compiler ({}) crashed\n{}", helper.filename().string(), printed)};
+  } catch (const std::system_error& error) {
+    return {Failed, fmt::format("error: {}\n", error.what())};
+  }
 }
 
-CompilerConnection::~CompilerConnection() {
-  const std::lock_guard lock(sockets().mutex);
-  sockets().connections.erase(socket_);
+}  // namespace
+
+HelperReply ask_helper(const std::filesystem::path& helper, std::string request) {
+  std::error_code ignored;  // If the directory is gone, relative paths find nothing.
+  const std::string job =
+      write_message(HelperJob{std::move(request), std::filesystem::current_path(ignored)});
+  HelperReply reply = try_job(helper, job);
+  // A helper that has just been killed may still accept jobs and lose them: one in a worker, one in its
+  // queue.
+  for (int retries = 2; retries > 0 && reply.status == HelperReply::Status::Failed; --retries)
+    reply = try_job(helper, job);
+  return reply;
 }
 
 }  // namespace lockstep::frontend
