@@ -141,6 +141,16 @@ def test_macros_includes_and_files_as_people_save_them():
     assert "near.glsl:2: error: 'GIVEN' : undeclared identifier" in refusal("run", *words, "-I", "my headers")
 
 
+@pytest.mark.parametrize("folder", ["é", "aé", "aaé", "aaaé", 'the "best" \\ ones'])
+def test_a_fault_in_a_header_names_its_path_as_it_is(folder):
+    Path(folder).mkdir()
+    Path(folder, "été").write_bytes(b"// caf\xe9\rvoid spill() { y[9] = 1; } // \xe9")
+    source = with_body('layout(binding = 0) buffer Out { int y[]; };\n#include "été"', "spill();")
+    words = shader(source, "y=0", file=f"{folder}/à.comp")
+    assert lockstep("run", *words, status=1).stderr.startswith(f"{folder}/été:2:")
+    assert "à.comp" in lockstep("compile", words[0], "--emit", "spvasm").stdout
+
+
 @pytest.mark.parametrize("engine", ENGINES)
 @pytest.mark.parametrize("statement, report", [
     ("y[i + 1] = 1;", "write at byte 16 of argument 'y' (16 bytes)"),
@@ -357,6 +367,7 @@ PAST_LIMITS = {
     "calls": (with_body(CALL_CHAIN, "f1024();"), "1024 levels of calls"),
     "includes": (with_body('#include "twice.glsl"', ""), "200 levels of includes, at 'twice.glsl'"),
     "header": (with_body('#include "huge.glsl"', ""), "256 MiB, with its headers"),
+    "table": (with_body("int t[] = {" + "1, " * 70_000 + "};", ""), "initialiser is too long"),
     "array": (with_body("int x;", "int a[1000000000]; a[x] = 1;"), "bytes in a variable"),
 }
 

@@ -3,7 +3,7 @@ find_package(SPIRV-Tools REQUIRED)
 find_package(SPIRV-Tools-opt REQUIRED)
 find_package(glslang REQUIRED)
 
-add_executable(lockstep-glsl-compiler compile.cpp main.cpp ${LOCKSTEP_SERVER_SOURCES})
+add_executable(lockstep-glsl-compiler compile.cpp file_names.cpp main.cpp ${LOCKSTEP_SERVER_SOURCES})
 target_link_libraries(lockstep-glsl-compiler PRIVATE
   glslang::SPIRV glslang::glslang glslang::glslang-default-resource-limits fmt::fmt)
 # The time is spent inside the libraries, and their headers are slow to optimise.

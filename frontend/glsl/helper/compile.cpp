@@ -10,6 +10,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "frontend/glsl/helper/file_names.hpp"
 #include "frontend/process/limits.hpp"
 #include "frontend/text.hpp"
 
@@ -50,13 +51,13 @@ std::string make_preamble(const std::vector<std::string>& defines) {
 
 class Includer final : public glslang::TShader::Includer {
  public:
-  explicit Includer(const Source& source) : folders_(source.include_folders) {
+  Includer(const Source& source, FileNames& names) : folders_(source.include_folders), names_(names) {
     meter_.add_file(source.text.size());
   }
 
   /// If this finds nothing, glslang tries the other.
   IncludeResult* includeLocal(const char* name, const char* includer, size_t depth) override {
-    return open(fs::path(includer).parent_path() / name, depth);
+    return open(fs::path(names_.restore(includer)).parent_path() / name, depth);
   }
 
   IncludeResult* includeSystem(const char* name, const char* /*includer*/, size_t depth) override {
@@ -78,7 +79,8 @@ class Includer final : public glslang::TShader::Includer {
       refuse_past_limit(fmt::format("{} levels of includes, at '{}'", kDeepestInclude, path.string()));
     meter_.add_file(size);
     const std::ifstream file(path, std::ios::binary);
-    return file ? keep(path, prepared((std::ostringstream() << file.rdbuf()).str())) : nullptr;
+    return file ? keep(names_.stand_in_for(path), prepared((std::ostringstream() << file.rdbuf()).str()))
+                : nullptr;
   }
 
   /// With no name, the text is an error message.
@@ -90,6 +92,7 @@ class Includer final : public glslang::TShader::Includer {
   }
 
   const std::vector<std::string>& folders_;
+  FileNames& names_;
   SourceMeter meter_;
   std::deque<std::string> texts_;
   std::deque<IncludeResult> results_;
@@ -128,12 +131,14 @@ TBuiltInResource make_limits() {
 Compilation run_glslang(const Source& source) {
   [[maybe_unused]] static const bool is_initialized = glslang::InitializeProcess();
 
-  Includer includer(source);
+  FileNames names;
+  Includer includer(source, names);
   const std::string text = prepared(source.text);
   const std::string preamble = make_preamble(source.defines);
   const char* const characters = text.data();
   const int length = static_cast<int>(text.size());
-  const char* const name = source.file_name.c_str();
+  const std::string stand_in = names.stand_in_for(source.file_name);
+  const char* const name = stand_in.c_str();
   glslang::TShader shader(EShLangCompute);
   shader.setStringsWithLengthsAndNames(&characters, &length, &name, 1);
   shader.setPreamble(preamble.c_str());
@@ -146,14 +151,16 @@ Compilation run_glslang(const Source& source) {
   program.addShader(&shader);
   const bool is_valid =
       shader.parse(&limits, kDefaultVersion, false, kRules, includer) && program.link(kRules);
-  Compilation result{.log = reformat(std::string(shader.getInfoLog()) + program.getInfoLog())};
+  Compilation result{.log = names.restore(reformat(std::string(shader.getInfoLog()) + program.getInfoLog()))};
   if (!is_valid) return result;
 
   glslang::TIntermediate& code = *program.getIntermediate(EShLangCompute);
   code.setSourceFile(name);
   spv::SpvBuildLogger logger;
   glslang::SpvOptions options{.generateDebugInfo = true};
-  glslang::GlslangToSpv(code, result.spirv, &logger, &options);
+  std::vector<uint32_t> module;
+  glslang::GlslangToSpv(code, module, &logger, &options);
+  result.spirv = names.restore(module);
   result.log += logger.getAllMessages();
   return result;
 }
