@@ -239,7 +239,8 @@ void Unit::initialize(const Instruction& variable) {
 void Unit::fill(isa::Global& global, const Type& type, Id constant) {
   if (const auto found = constants_.find(constant);
       found != constants_.end() && !found->second.parts.empty()) {
-    kInitializerSize.check(initialized_bytes_ += type.size);
+    // Strides and offsets may lay any number of scalars over each other.
+    kInitializerSize.check(initialized_bytes_ += std::max(type.size, type.scalar_count));
   }
   visit_constant(constant, {.type = &type}, [&](Type::Member place, Scalar scalar) {
     if (scalar.global != isa::kNone) {

@@ -163,6 +163,18 @@ TEST_CASE("a module past a limit is refused before it is expanded") {
              Contains("bytes in a variable"));
 }
 
+TEST_CASE("an initialiser counts against its limit even if its elements overlap") {
+  ModuleText module{.declarations = "%t0 = OpTypeStruct %int \n %v0 = OpConstantComposite %t0 %c1 \n"};
+  for (unsigned level = 1; level <= 40; ++level) {
+    module.decorations += fmt::format("OpDecorate %t{} ArrayStride 0 \n", level);
+    module.declarations +=
+        fmt::format("%t{0} = OpTypeArray %t{1} %c2 \n %v{0} = OpConstantComposite %t{0} %v{1} %v{1} \n",
+                    level, level - 1);
+  }
+  module.declarations += "%p = OpTypePointer CrossWorkgroup %t40 \n %g = OpVariable %p CrossWorkgroup %v40";
+  CHECK_THAT(refusal(module), Contains("bytes of initialised variables"));
+}
+
 TEST_CASE("calls may nest 1,024 deep, whichever function is defined first") {
   const bool callees_come_first = GENERATE(false, true);
   const auto chain = [&](unsigned depth) {
