@@ -37,11 +37,12 @@ include_directories(${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/include)
 
 if(LOCKSTEP_SANITIZE)
   # Code that shares inline functions with a prebuilt LLVM or glslang must be compiled as they were.
-  set(is_instrumented "$<NOT:$<IN_LIST:$<TARGET_PROPERTY:NAME>,lockstep-compiler$<SEMICOLON>lockstep_jit$<SEMICOLON>lockstep_glsl>>")
+  set(is_module "$<IN_LIST:$<TARGET_PROPERTY:NAME>,lockstep_jit$<SEMICOLON>lockstep_glsl>")
+  set(is_helper "$<IN_LIST:$<TARGET_PROPERTY:NAME>,lockstep-compiler$<SEMICOLON>lockstep-glsl-compiler>")
   foreach(option IN ITEMS -fsanitize=${LOCKSTEP_SANITIZE} -fno-sanitize-recover=all -Og -g1)
-    add_compile_options($<${is_instrumented}:${option}>)
+    add_compile_options($<$<NOT:$<OR:${is_module},${is_helper}>>:${option}>)
   endforeach()
-  add_link_options($<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,lockstep-compiler>>:-fsanitize=${LOCKSTEP_SANITIZE}>)
+  add_link_options($<$<NOT:${is_helper}>:-fsanitize=${LOCKSTEP_SANITIZE}>)
 endif()
 
 find_package(fmt REQUIRED)

@@ -9,11 +9,6 @@ target_link_libraries(lockstep-glsl-compiler PRIVATE
 # The time is spent inside the libraries, and their headers are slow to optimise.
 target_compile_options(lockstep-glsl-compiler PRIVATE -O0)
 target_link_options(lockstep-glsl-compiler PRIVATE LINKER:--gc-sections)
-if(LOCKSTEP_SANITIZE)
-  # It shares inline functions with a prebuilt glslang, and a sanitizer's own memory is past its limit.
-  target_compile_options(lockstep-glsl-compiler PRIVATE -fno-sanitize=all)
-  target_link_options(lockstep-glsl-compiler PRIVATE -fno-sanitize=all)
-endif()
 set_target_properties(lockstep-glsl-compiler PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY ${LOCKSTEP_OUTPUT_DIR}/${LOCKSTEP_PRIVATE_DIR})
 install(TARGETS lockstep-glsl-compiler DESTINATION ${LOCKSTEP_PRIVATE_DIR})
