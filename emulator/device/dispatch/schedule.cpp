@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "emulator/device/dispatch/group_queue.hpp"
 #include "emulator/device/dispatch/group_runner.hpp"
 #include "emulator/device/dispatch/tiering.hpp"
 #include "emulator/device/float_environment.hpp"
@@ -19,39 +20,9 @@ constexpr Seconds kLongestTurn(50e-6);
 // A launch that has begun on the interpreter changes engines only if the rest looks this many times too long.
 constexpr double kInertia = 4;
 
-/// Hands out work-groups. Each worker starts on a stretch of its own, so that from launch to launch it meets
-/// the same data, and then helps with the others'. With one stretch they are begun in order.
-class GroupQueue {
- public:
-  GroupQueue(uint64_t groups, unsigned stretches) : stretches_(stretches) {
-    const uint64_t length = groups / stretches;
-    for (unsigned index = 0; index < stretches; ++index) {
-      stretches_[index].next = index * length;
-      stretches_[index].end = index + 1 == stretches ? groups : (index + 1) * length;
-    }
-  }
-
-  unsigned join() { return joined_++; }
-
-  /// Empty when all are taken.
-  std::pair<uint64_t, uint64_t> claim(unsigned worker, uint64_t most) {
-    for (size_t turn = 0; turn < stretches_.size(); ++turn) {
-      Stretch& stretch = stretches_[(worker + turn) % stretches_.size()];
-      if (stretch.next.load(std::memory_order_relaxed) >= stretch.end) continue;
-      const uint64_t first = stretch.next.fetch_add(most);
-      if (first < stretch.end) return {first, std::min(first + most, stretch.end)};
-    }
-    return {0, 0};
-  }
-
- private:
-  struct alignas(64) Stretch {
-    std::atomic<uint64_t> next;
-    uint64_t end;
-  };
-  std::vector<Stretch> stretches_;
-  std::atomic<unsigned> joined_ = 0;
-};
+void note_group_time(const Variant& variant, Seconds time, uint64_t groups) {
+  variant.group_time.store(time.count() / groups, std::memory_order_relaxed);
+}
 
 class GridJob {
  public:
@@ -109,10 +80,21 @@ class GridJob {
   void work_as(unsigned worker, const Variant& variant) {
     const DefaultFloatEnvironment environment;
     GroupRunner runner(run_, variant);
-    for (auto claim = queue_.claim(worker, chunk_); claim.first != claim.second;
-         claim = queue_.claim(worker, chunk_)) {
-      runner.run(claim.first, claim.second);
-    }
+    Seconds busy{};
+    uint64_t done = 0;
+    const auto run_all = [&](auto claim) {
+      const auto start = Clock::now();
+      for (GroupQueue::Claim groups = claim(); !groups.empty(); groups = claim()) {
+        runner.run(groups.first, groups.end);
+        done += groups.size();
+      }
+      busy += Clock::now() - start;
+    };
+    run_all([&] { return queue_.claim_own(worker, chunk_); });
+    queue_.await_others();
+    run_all([&] { return queue_.claim(worker, chunk_); });
+    // One worker's own time. Were it the launch's, sharing would make a launch look too short to share.
+    if (worker == 0 && done != 0) note_group_time(variant, busy, done);
   }
 
   const GridRun& run_;
@@ -155,7 +137,8 @@ void run_grid(const GridRun& run, Variants& variants, Workers& workers) {
   const bool may_search = engine != Engine::Interpreter && sharers > 1 && groups >= 4 * sharers;
   const std::shared_ptr<Contest> contest = may_search ? variants.contest_for(*variant) : nullptr;
   const auto start = Clock::now();
-  if (is_tiny && !run.prepared.polls && !run.launch.seed) {
+  const bool is_plain = is_tiny && !run.prepared.polls && !run.launch.seed;
+  if (is_plain) {
     const DefaultFloatEnvironment environment;
     GroupRunner(run, *variant).run(0, groups);
   } else {
@@ -164,7 +147,7 @@ void run_grid(const GridRun& run, Variants& variants, Workers& workers) {
     is_tiny ? work() : workers.share(work);
   }
   const Seconds time = Clock::now() - start;
-  variant->group_time.store(time.count() / groups, std::memory_order_relaxed);
+  if (is_plain) note_group_time(*variant, time, groups);
   if (engine != Engine::Interpreter) variants.note_compiled(*variant, run.inputs, time);
   if (may_search) variants.search_widths(*variant, time);
 }

@@ -22,7 +22,7 @@ struct Variant {
   isa::MemoryLayout layout;
   std::unique_ptr<engine::Code> code;
   Seconds build_time;
-  /// What a work-group took the last time, in seconds; 0 before the first.
+  /// What a work-group took its worker the last time, in seconds; 0 before the first.
   mutable std::atomic<double> group_time = 0;
 };
 
