@@ -8,7 +8,7 @@ namespace lockstep::frontend {
 /// lie directly in one of the two.
 std::filesystem::path installation_root();
 
-/// Where the compiler helper and the JIT module are.
+/// Where the helpers and the modules are.
 inline std::filesystem::path private_directory() { return installation_root() / "lib" / "lockstep"; }
 
 inline std::filesystem::path compiler_helper_path() { return private_directory() / "lockstep-compiler"; }
