@@ -9,6 +9,7 @@
 #include "frontend/library/library.hpp"
 #include "frontend/spirv/indirect_calls.hpp"
 #include "frontend/spirv/limits.hpp"
+#include "frontend/spirv/shader/layouts.hpp"
 #include "frontend/spirv/tools.hpp"
 #include "frontend/spirv/translate.hpp"
 #include "frontend/spirv/validate.hpp"
@@ -30,6 +31,7 @@ spirv::Translation load(const SpirvWords& words, DebugInfo* debug_info = nullptr
   const spirv::Module module(words);
   if (module.is_shader) {
     check_shader(module);
+    check_layouts(module);
     // SPIRV-Cross can work out only some kinds of length.
     return translate(module, debug_info, glsl::tools().reflect(with_plain_lengths(module, words)));
   }
