@@ -9,18 +9,37 @@
 namespace lockstep::frontend::glsl {
 namespace {
 
-/// SPIRV-Cross stumbles over the debug information of newer compilers.
-std::vector<uint32_t> without_non_semantic(std::span<const uint32_t> module) {
+/// Whether an instruction that the validator may not have seen is safe for SPIRV-Cross, which checks neither
+/// lengths nor ids. One that is not says nothing about the shader.
+bool is_sound(std::span<const uint32_t> words, uint32_t bound) {
   constexpr uint32_t kOpExtInstWithForwardRefs = 4433;
+  switch (words[0] & spv::OpCodeMask) {
+    case kOpExtInstWithForwardRefs:
+    case spv::OpString:
+    case spv::OpLine: return false;
+    case spv::OpSource: return words.size() > 2;
+    case spv::OpName:
+    case spv::OpDecorate:
+    case spv::OpDecorateId:
+    case spv::OpDecorateString:
+    case spv::OpExecutionMode:
+    case spv::OpExecutionModeId: return words.size() > 2 && words[1] < bound;
+    default: return true;
+  }
+}
+
+/// SPIRV-Cross stumbles over debug information, which is in every instruction set but GLSL's own.
+std::vector<uint32_t> sound_part(std::span<const uint32_t> module) {
+  const uint32_t bound = module[3];
   std::vector<uint32_t> kept(module.begin(), module.begin() + kHeaderWords);
   std::set<uint32_t> sets;
   for (size_t at = kHeaderWords; at < module.size(); at += module[at] >> spv::WordCountShift) {
     const std::span<const uint32_t> words = module.subspan(at, module[at] >> spv::WordCountShift);
     const uint32_t op = words[0] & spv::OpCodeMask;
     if (op == spv::OpExtInstImport &&
-        std::string_view(reinterpret_cast<const char*>(&words[2])).starts_with("NonSemantic.")) {
+        std::string_view(reinterpret_cast<const char*>(&words[2])) != "GLSL.std.450") {
       sets.insert(words[1]);
-    } else if (op != kOpExtInstWithForwardRefs && (op != spv::OpExtInst || !sets.contains(words[3]))) {
+    } else if (is_sound(words, bound) && (op != spv::OpExtInst || !sets.contains(words[3]))) {
       kept.insert(kept.end(), words.begin(), words.end());
     }
   }
@@ -52,12 +71,12 @@ auto using_spirv_cross(const auto& work) {
 class Module final : public Tools {
  public:
   std::vector<Shader> reflect(std::span<const uint32_t> module) override {
-    return using_spirv_cross([&] { return glsl::reflect(without_non_semantic(module)); });
+    return using_spirv_cross([&] { return glsl::reflect(sound_part(module)); });
   }
 
   std::string decompile(std::span<const uint32_t> module, const std::string& entry_point) override {
     return using_spirv_cross([&] {
-      spirv_cross::CompilerGLSL compiler(without_non_semantic(module));
+      spirv_cross::CompilerGLSL compiler(sound_part(module));
       compiler.set_entry_point(entry_point, spv::ExecutionModelGLCompute);
       compiler.set_common_options({.version = 460, .vulkan_semantics = true});
       require_extensions(compiler);
