@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "frontend/opencl_c/protocol.hpp"
+#include "frontend/process/socket.hpp"
 #include "frontend/wire.hpp"
 
 namespace lockstep::debug {

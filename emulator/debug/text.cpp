@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cctype>
 
+#include "isa/byte_order_mark.hpp"
+
 namespace lockstep::debug {
 namespace {
 
@@ -35,8 +37,7 @@ std::string_view trim(std::string_view text) {
 }
 
 std::vector<std::string> split_lines(std::string_view text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  text.remove_prefix(byte_order_mark_size(text));
   std::vector<std::string> lines;
   while (!text.empty()) {
     text.remove_prefix(lines.emplace_back(text.substr(0, text.find_first_of("\r\n"))).size());

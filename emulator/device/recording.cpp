@@ -17,7 +17,7 @@
 
 #include "emulator/device/report.hpp"
 #include "frontend/names.hpp"
-#include "frontend/opencl_c/protocol.hpp"
+#include "frontend/process/socket.hpp"
 
 namespace lockstep::device {
 namespace {

@@ -7,6 +7,7 @@
 #include <cstdio>
 
 #include "emulator/device/journal.hpp"
+#include "isa/byte_order_mark.hpp"
 
 namespace lockstep::device {
 namespace {
@@ -14,12 +15,9 @@ namespace {
 /// The line, or the part of a long one around the column, and a caret under that.
 std::string quote(std::string_view source, uint32_t line, uint32_t column) {
   constexpr size_t kWidest = 160;
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   const auto continues_character = [](char c) { return (c & 0xC0) == 0x80; };
   const size_t caret = std::min<size_t>(std::max(column, 1U) - 1, source.size());
-  size_t first = caret > kWidest                      ? caret - kWidest / 2
-                 : source.starts_with(kByteOrderMark) ? kByteOrderMark.size()
-                                                      : 0;
+  size_t first = caret > kWidest ? caret - kWidest / 2 : byte_order_mark_size(source);
   while (first < source.size() && continues_character(source[first])) ++first;
   std::string text;
   std::string indent;

@@ -5,15 +5,13 @@
 #include <cstdint>
 #include <utility>
 
+#include "isa/byte_order_mark.hpp"
 #include "isa/error.hpp"
 #include "isa/text/names.hpp"
 
 namespace lockstep::isa::text {
 
-Scanner::Scanner(std::string_view text) : rest_(text) {
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  skip(text.starts_with(kByteOrderMark) ? kByteOrderMark.size() : 0);
-}
+Scanner::Scanner(std::string_view text) : rest_(text) { skip(byte_order_mark_size(text)); }
 
 void Scanner::skip(size_t characters) {
   while (characters < rest_.size() &&

@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "frontend/opencl_c/protocol.hpp"
+#include "frontend/process/socket.hpp"
 #include "lockstep/config.hpp"
 
 namespace lockstep::device {

@@ -19,7 +19,7 @@
 #include "frontend/opencl_c/helper/environment.hpp"
 #include "frontend/opencl_c/helper/preprocessor_limits.hpp"
 #include "frontend/opencl_c/helper/rewrites.hpp"
-#include "frontend/text.hpp"
+#include "isa/byte_order_mark.hpp"
 
 namespace lockstep::frontend {
 namespace {

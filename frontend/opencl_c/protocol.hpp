@@ -1,4 +1,0 @@
-#pragma once
-
-#include "frontend/process/socket.hpp"
-#include "frontend/wire.hpp"
