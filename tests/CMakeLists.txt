@@ -8,6 +8,10 @@ unset(ENV{LOCKSTEP_CACHE_DIR})
 ]=])
 set_property(DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY TEST_INCLUDE_FILES ${environment})
 
+if(LOCKSTEP_SANITIZE MATCHES address)
+  include(sanitizers.cmake)
+endif()
+
 add_library(lockstep_test_main STATIC main.cpp)
 target_link_libraries(lockstep_test_main PUBLIC Catch2::Catch2)
 target_compile_options(lockstep_test_main PUBLIC -O0)

@@ -18,7 +18,8 @@ function(lockstep_add_python_tests suite)
     cmake_path(GET module STEM name)
     string(REPLACE test_ ${suite}_ name ${name})
     add_test(NAME ${name} COMMAND ${LOCKSTEP_TEST_PYTHON} -B -m pytest -q -p no:cacheprovider ${module})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 900
-      ENVIRONMENT "BUILD_DIR=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli")
+    set(environment BUILD_DIR=${PROJECT_BINARY_DIR} PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/cli
+                    ${LOCKSTEP_FOREIGN_HOST_ENVIRONMENT})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 900 ENVIRONMENT "${environment}")
   endforeach()
 endfunction()

@@ -9,10 +9,18 @@ target_compile_options(test_hosts PRIVATE -O0)
 add_dependencies(test_hosts lockstep_icd)
 
 function(add_case case)
+  # These watch or limit memory, which a sanitizer holds back; and its allocator may be locked at a fork.
+  if(LOCKSTEP_SANITIZE AND case MATCHES "^(many_|scarce_memory|fork_during_work)")
+    return()
+  endif()
   foreach(engine IN LISTS ARGN)
     add_test(NAME hosts_${case}_${engine} COMMAND test_hosts ${case})
     set(environment OCL_ICD_VENDORS=$<TARGET_FILE:lockstep_icd> LOCKSTEP_ENGINE=${engine} LOCKSTEP_CACHE_SIZE=0
                     LOCPATH=${CMAKE_CURRENT_BINARY_DIR})
+    # A child has lost the other threads, and all that they point at. The C library leaks a copy of LOCPATH.
+    if(case MATCHES "^(fork_|exit_during_work|comma_locale)")
+      list(APPEND environment LSAN_OPTIONS=detect_leaks=0)
+    endif()
     set_tests_properties(hosts_${case}_${engine} PROPERTIES TIMEOUT 300 ENVIRONMENT "${environment}")
   endforeach()
 endfunction()

@@ -1,5 +1,8 @@
 include(../python.cmake)
-lockstep_add_python_tests(package)
+# A user's project does not link a sanitizer's runtime.
+if(NOT LOCKSTEP_SANITIZE)
+  lockstep_add_python_tests(package)
+endif()
 
 # Never built: it tells the linter how to read the sources of that project.
 add_library(consumer_sources OBJECT EXCLUDE_FROM_ALL consumer/vector_add.cpp consumer/subgroup_test.cpp)
