@@ -17,7 +17,7 @@ class Lines {
  public:
   explicit Lines(const Array& array)
       : row_(array.shape.size() > 1 ? array.shape.back() : array.count()),
-        length_(array.shape.size() > 1 && row_ <= kLongestUnbrokenRow ? row_ : kValuesPerLine),
+        length_(array.shape.size() > 1 && row_ != 0 && row_ <= kLongestUnbrokenRow ? row_ : kValuesPerLine),
         per_row_((row_ + length_ - 1) / length_),
         count_(row_ == 0 ? 0 : array.count() / row_ * per_row_) {}
 
