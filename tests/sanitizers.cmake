@@ -11,7 +11,8 @@ set(ENV{UBSAN_OPTIONS} [[@options@]])
 ]=])
 set_property(DIRECTORY ${PROJECT_SOURCE_DIR} APPEND PROPERTY TEST_INCLUDE_FILES ${environment})
 
-# For tests in which other people's programs load the driver. They need the runtime first, and they leak.
+# For tests in which other people's programs load the driver. They need the runtime first, they leak, and
+# one is meant to crash.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libasan.so OUTPUT_VARIABLE runtime
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
-set(LOCKSTEP_FOREIGN_HOST_ENVIRONMENT LD_PRELOAD=${runtime}:libstdc++.so.6 LSAN_OPTIONS=detect_leaks=0)
+set(LOCKSTEP_FOREIGN_HOST_ENVIRONMENT LD_PRELOAD=${runtime}:libstdc++.so.6 LSAN_OPTIONS=detect_leaks=0:handle_segv=0)

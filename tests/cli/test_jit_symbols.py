@@ -17,7 +17,7 @@ def test_gdb_sees_the_names_and_lines_of_compiled_code():
     words = ["gdb", "-nx", "-batch", *(f"--eval-command={command}" for command in commands), "--args"]
     result = subprocess.run([*words, TOOL, "run", "--engine", "jit", *kernel(CALLS, 4)], text=True,
                             capture_output=True, timeout=120,
-                            env={**os.environ, "LOCKSTEP_JIT_SYMBOLS": "gdb"})
+                            env={**os.environ, "LOCKSTEP_JIT_SYMBOLS": "gdb", "LD_PRELOAD": ""})
     if "ptrace" in result.stderr:
         pytest.skip("processes may not be traced here")
     assert re.search(r"#0 .*\bk \(\) at kernel.cl:11", result.stdout), result.stdout + result.stderr

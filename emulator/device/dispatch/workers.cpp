@@ -1,6 +1,7 @@
 #include "emulator/device/dispatch/workers.hpp"
 
 #include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/tbb_allocator.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -10,6 +11,7 @@
 #include <optional>
 #include <thread>
 #include <tuple>
+#include <utility>
 
 #include "emulator/device/blocked_signals.hpp"
 #include "emulator/device/fork.hpp"
@@ -63,7 +65,7 @@ class Invitation {
         state_.wait(state);
       }
     }
-    if (failure_) std::rethrow_exception(failure_);
+    if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
  private:
@@ -81,15 +83,16 @@ class Invitation {
 struct Workers::Arena {
   explicit Arena(unsigned helpers) : tasks(static_cast<int>(helpers), /*reserved_for_masters=*/0) {}
 
-  void invite(const std::shared_ptr<Invitation>& invitation) {
-    const auto accept = [invitation] { invitation->accept(); };
 #ifdef __SANITIZE_THREAD__
-    // ThreadSanitizer cannot see how a prebuilt oneTBB hands a task over.
-    std::thread(accept).detach();
+  // ThreadSanitizer cannot see how a prebuilt oneTBB hands over a task, or memory.
+  using Allocator = std::allocator<Invitation>;
+  void start(const auto& task) { std::thread(task).detach(); }
 #else
-    tasks.enqueue(accept);
+  // At exit a task may still hold an invitation. On the heap, a host's LeakSanitizer would take that for a
+  // leak.
+  using Allocator = tbb::tbb_allocator<Invitation>;
+  void start(const auto& task) { tasks.enqueue(task); }
 #endif
-  }
 
   tbb::task_arena tasks;
   std::atomic<bool> is_started = false;
@@ -107,7 +110,7 @@ Workers::~Workers() {
 
 void Workers::share(const std::function<void()>& job) {
   if (!arena_ || has_lost_threads()) return job();
-  const auto invitation = std::make_shared<Invitation>(job);
+  const auto invitation = std::allocate_shared<Invitation>(Arena::Allocator(), job);
   try {
     std::optional<BlockedSignals> blocked;
     if (!arena_->is_started) {
@@ -115,7 +118,8 @@ void Workers::share(const std::function<void()>& job) {
       started_in = fork_generation();
       arena_->is_started = true;
     }
-    for (unsigned helper = 1; helper < count_; ++helper) arena_->invite(invitation);
+    for (unsigned helper = 1; helper < count_; ++helper)
+      arena_->start([invitation] { invitation->accept(); });
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the job gets done with fewer helpers.
   }
   invitation->run();
