@@ -96,9 +96,9 @@ std::vector<Member> list_members(const PythonLiteral& dtype, uint64_t count, Wan
   return members;
 }
 
-/// `copy` holds the text that starts at `original`, of which `dtype` is a part.
-void mark_little_endian(const PythonLiteral& dtype, const char* original, std::string& copy) {
-  if (dtype.text.starts_with('>')) copy[dtype.text.data() - original] = '<';
+/// `copy` holds the text of `original`, of which `dtype` is a part.
+void mark_little_endian(const PythonLiteral& dtype, std::string_view original, std::string& copy) {
+  if (dtype.text.starts_with('>')) copy[dtype.text.data() - original.data()] = '<';
   if (dtype.kind != Kind::Sequence) return;
   for (const PythonLiteral& tuple : dtype.items) mark_little_endian(*Field(tuple).dtype, original, copy);
 }
@@ -133,7 +133,7 @@ std::string Dtype::compound_text() const {
   if (shape_.empty()) return {};
   if (literal_.kind != Kind::Sequence) return fmt::format("'<c{}'", size_of(literal_));
   std::string text(literal_.text);
-  mark_little_endian(literal_, literal_.text.data(), text);
+  mark_little_endian(literal_, literal_.text, text);
   return text;
 }
 
