@@ -26,4 +26,8 @@ else()
   lockstep_add_instruction_set(sse2 -march=x86-64)
   lockstep_add_instruction_set(avx2 -march=x86-64-v3)
   lockstep_add_instruction_set(avx512 -march=x86-64-v4 -mprefer-vector-width=512)
+  if(LOCKSTEP_SANITIZE MATCHES thread)
+    # GCC 12.2 spills a mask as 16 bits around the sanitizer's calls, and reads 64 back.
+    target_compile_options(lockstep_interpreter_avx512 PRIVATE -fno-sanitize=thread)
+  endif()
 endif()
